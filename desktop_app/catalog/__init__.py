@@ -1,0 +1,1 @@
+"""SQLite: the schema, queries, undoable edits and the caches beside them."""

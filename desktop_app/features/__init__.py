@@ -1,0 +1,1 @@
+"""Pixels to vectors: the encoders and tissue tiling."""

@@ -1,0 +1,1 @@
+"""Files to upright sRGB pixels, with one interface for photos and slides."""

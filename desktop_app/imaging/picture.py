@@ -1,0 +1,51 @@
+"""The one interface to photos and slides."""
+
+from abc import ABC, abstractmethod
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktop_app.geometry import Rect
+
+# Height x width x 3, upright, sRGB.
+Pixels = NDArray[np.uint8]
+
+
+class Picture(ABC):
+    """An open photo or slide. Several threads may read it at once."""
+
+    kind: Literal["image", "slide"]
+    width: int
+    height: int
+    # Microns per pixel, only where the file states a plausible one.
+    mpp: float | None = None
+    # Where (0, 0) lies on the scanner's canvas, for slides that are shown cropped to their bounds.
+    origin: tuple[int, int] = (0, 0)
+
+    @property
+    def bounds(self) -> Rect:
+        return Rect(0, 0, self.width, self.height)
+
+    @abstractmethod
+    def read(self, rect: Rect, size: tuple[int, int]) -> Pixels:
+        """`rect` scaled to `size` (width, height), or Unreadable. The reader picks the level."""
+
+    def overview(self, longest: int) -> Pixels:
+        """The whole picture, no larger than `longest` on either side."""
+        scale = min(1.0, longest / max(self.width, self.height))
+        size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        return self.read(self.bounds, size)
+
+    def label_pictures(self) -> dict[str, Pixels]:
+        """The label and macro pictures. They carry patients' names: never keep or export them."""
+        return {}
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: ONSE, image-label interrelation, their blend and the measures."""
