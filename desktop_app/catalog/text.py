@@ -1,0 +1,28 @@
+"""How names are tidied, compared and ordered."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# For `WHERE id IN {EACH}`, with `each(ids)` as its value: one statement for any number of ids.
+EACH = "(SELECT value FROM json_each(?))"
+
+
+def each(ids: Iterable[int]) -> str:
+    return json.dumps([int(number) for number in ids])
+
+
+def tidy(text: str) -> str:
+    """One line, in composed form, with single spaces. Bytes that were not text become `?`."""
+    return " ".join(unicodedata.normalize("NFC", text.encode(errors="replace").decode()).split())
+
+
+def fold(text: str) -> str:
+    """The same for texts that differ only in letter case, Unicode form or spacing."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", tidy(text)).casefold())
+
+
+def natural(text: str) -> str:
+    """A sort key that puts `field 2` before `field 10`."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), fold(text))
