@@ -1,0 +1,142 @@
+"""The command table. Menus, context menus, buttons and the shortcut sheet are built from it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton, QWidget
+
+from desktop_app.ui import theme
+from desktop_app.ui.widgets.plain import no_mnemonic, tooltip
+
+MENUS = ("File", "Edit", "View", "Find", "Tags", "Slide", "Help")
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    run: Callable[[], object]
+    # One of MENUS, or a submenu such as "View/Theme". Empty keeps it off the menu bar.
+    menu: str = ""
+    # Orders a menu, with a separator between groups.
+    group: int = 50
+    # In Qt's portable spelling; several are separated by " | ".
+    shortcut: str = ""
+    icon: str = ""
+    enabled: Callable[[], bool] = lambda: True
+    checked: Callable[[], bool] | None = None
+    # The context menus that offer it: "item", "result", "tag", "folder", "case" or "album".
+    contexts: tuple[str, ...] = ()
+    # A short name that gives it a place on the toolbar.
+    toolbar: str = ""
+    # The shortcut works only while the focus is inside this widget.
+    within: QWidget | None = None
+    # The title in menus, where it follows the state, as in "Undo add tag".
+    live_title: Callable[[], str] | None = None
+
+    @property
+    def keys(self) -> list[QKeySequence]:
+        return [QKeySequence(keys) for keys in self.shortcut.split(" | ") if keys]
+
+    @property
+    def keys_text(self) -> str:
+        native = QKeySequence.SequenceFormat.NativeText
+        return " or ".join(keys.toString(native) for keys in self.keys)
+
+
+class Commands(QObject):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._table: dict[str, Command] = {}
+        self._actions: dict[str, QAction] = {}
+        self._menus: dict[str, QMenu] = {}
+
+    def __iter__(self) -> Iterator[Command]:
+        return iter(sorted(self._table.values(), key=lambda command: command.group))
+
+    def add(self, *commands: Command) -> None:
+        for command in commands:
+            assert command.id not in self._table, command.id
+            self._table[command.id] = command
+            self._actions[command.id] = self._make_action(command)
+
+    def action(self, command_id: str) -> QAction:
+        return self._actions[command_id]
+
+    def run(self, command_id: str) -> None:
+        command = self._table[command_id]
+        if command.enabled():
+            command.run()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Ask every command again whether it is enabled or checked."""
+        for command in self._table.values():
+            action = self._actions[command.id]
+            action.setEnabled(bool(command.enabled()))
+            if command.checked:
+                action.setChecked(bool(command.checked()))
+            if command.live_title:
+                action.setText(no_mnemonic(command.live_title()))
+
+    def button(self, command_id: str, *, with_text: bool = False) -> QToolButton:
+        button = QToolButton()
+        button.setDefaultAction(self._actions[command_id])
+        button.setAccessibleName(self._table[command_id].title)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if with_text:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def context_menu(self, context: str) -> QMenu:
+        """A menu, to `popup`, of the commands that can now be run on `context`."""
+        self.refresh()
+        menu = QMenu(self._window)
+        menu.aboutToHide.connect(menu.deleteLater)
+        offered = [each for each in self if context in each.contexts and each.enabled()]
+        offered.sort(key=_menu_place)
+        for _, group in groupby(offered, key=_menu_place):
+            menu.addSeparator()
+            menu.addActions([self._actions[command.id] for command in group])
+        return menu
+
+    def fill_menu_bar(self, bar: QMenuBar) -> None:
+        for name in MENUS:
+            commands = [each for each in self if each.menu.split("/")[0] == name]
+            if not commands:
+                continue
+            top = self._menus[name] = bar.addMenu("&" + name)
+            top.aboutToShow.connect(self.refresh)
+            for _, group in groupby(commands, key=lambda command: command.group):
+                top.addSeparator()
+                for command in group:
+                    if command.menu not in self._menus:
+                        self._menus[command.menu] = top.addMenu(command.menu.split("/")[1])
+                    self._menus[command.menu].addAction(self._actions[command.id])
+
+    def _make_action(self, command: Command) -> QAction:
+        action = QAction(no_mnemonic(command.title), self)
+        action.setShortcuts(command.keys)
+        action.setCheckable(command.checked is not None)
+        keys = f" ({command.keys_text})" if command.shortcut else ""
+        action.setToolTip(tooltip(command.title.rstrip("…") + keys))
+        action.setMenuRole(QAction.MenuRole.NoRole)
+        if command.toolbar:
+            action.setIconText(command.toolbar)
+        if command.icon:
+            action.setIcon(theme.icon(command.icon))
+            action.setIconVisibleInMenu(False)
+        if command.within:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        (command.within or self._window).addAction(action)
+        action.triggered.connect(lambda: self.run(command.id))
+        return action
+
+
+def _menu_place(command: Command) -> int:
+    name = command.menu.split("/")[0]
+    return MENUS.index(name) if name else -1

@@ -1,0 +1,123 @@
+"""Dialogs that call back rather than block, and delete themselves when closed."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QWidget
+
+from desktop_app.ui.widgets.plain import STRETCH, Part, button, column, label, row
+
+Answers = dict[str, Callable[[], object]]
+
+
+class Dialog(QDialog):
+    """A heading, a body, and a button for each answer. The first answer is the default."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        heading: str,
+        *body: Part,
+        answers: Answers | None = None,
+        dismiss: str = "Cancel",
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Slidekin")
+        self.setMinimumWidth(460)
+        self.heading = label(heading, "heading", wrap=True)
+        self.buttons = {
+            text: button(text, self._answering(answer), primary=place == 0)
+            for place, (text, answer) in enumerate((answers or {}).items())
+        }
+        self.buttons[dismiss] = button(dismiss, self.reject, primary=not answers)
+        buttons = row(STRETCH, *reversed(self.buttons.values()), spacing=8)
+        self.setLayout(column(self.heading, *body, 6, buttons, margins=20, spacing=10))
+        next(iter(self.buttons.values())).setFocus()
+
+    def _answering(self, answer: Callable[[], object]) -> Callable[[], None]:
+        def close_and_answer() -> None:
+            self.accept()
+            answer()
+
+        return close_and_answer
+
+
+def tell(parent: QWidget, heading: str, text: str = "") -> Dialog:
+    return ask(parent, heading, text, {}, dismiss="Close")
+
+
+def ask(
+    parent: QWidget, heading: str, text: str, answers: Answers, dismiss: str = "Cancel"
+) -> Dialog:
+    body = label(text, wrap=True)
+    body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    dialog = Dialog(parent, heading, body, answers=answers, dismiss=dismiss)
+    dialog.open()
+    return dialog
+
+
+def ask_text(
+    parent: QWidget,
+    heading: str,
+    verb: str,
+    answered: Callable[[str], object],
+    *,
+    text: str = "",
+    hint: str = "",
+    choices: Sequence[str] = (),
+) -> Dialog:
+    field = QLineEdit(text)
+    field.setAccessibleName(heading)
+    field.selectAll()
+    completer = QCompleter(list(choices), field)
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    field.setCompleter(completer)
+    body = [field, label(hint, "muted", wrap=True)] if hint else [field]
+    dialog = Dialog(parent, heading, *body, answers={verb: lambda: answered(field.text().strip())})
+    field.setFocus()
+    dialog.open()
+    return dialog
+
+
+def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, "", chosen)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
+def choose_file(
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    chosen: Callable[[Path], object],
+    start: Path | None = None,
+) -> None:
+    """`kinds` is a Qt name filter, such as "Tables (*.csv)"."""
+    dialog = _file_dialog(parent, title, kinds, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    if start:
+        dialog.setDirectory(str(start))
+    dialog.open()
+
+
+def choose_destination(
+    parent: QWidget, title: str, kinds: str, name: str, chosen: Callable[[Path], object]
+) -> None:
+    dialog = _file_dialog(parent, title, kinds, chosen)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    dialog.open()
+
+
+def _file_dialog(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], object]
+) -> QFileDialog:
+    dialog = QFileDialog(parent, title, "", kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda path: chosen(Path(path)))
+    return dialog
