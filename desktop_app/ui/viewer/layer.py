@@ -1,0 +1,73 @@
+"""What is drawn over the picture, and may answer the mouse and keys before panning does."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF
+
+if TYPE_CHECKING:
+    from desktop_app.ui.viewer.canvas import Canvas
+
+# Overlays lie on tissue, not on the window, so their colours are the same in both themes.
+PLATE = QColor(24, 26, 30, 205)
+INK = QColor("white")
+MARGIN = 12
+
+
+class Layer(QObject):
+    """Later layers lie on top. Those that return True have used the event."""
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__(canvas)
+        self.canvas = canvas
+        canvas.layers.append(self)
+
+    def paint(self, painter: QPainter) -> None: ...
+
+    def reset(self) -> None:
+        """The picture is going away."""
+
+    def press(self, spot: QPointF) -> bool:
+        """Taking a press brings the drags and the release that follow it."""
+        return False
+
+    def drag(self, spot: QPointF) -> None: ...
+
+    def release(self, spot: QPointF) -> None: ...
+
+    def hover(self, spot: QPointF) -> None: ...
+
+    def click(self, spot: QPointF) -> bool:
+        """A press that no layer took, and that did not become a pan."""
+        return False
+
+    def double_click(self, spot: QPointF) -> bool:
+        return False
+
+    def key(self, event: QKeyEvent) -> bool:
+        return False
+
+
+def draw_plate(painter: QPainter, rect: QRectF) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(PLATE)
+    painter.drawRoundedRect(rect, 4, 4)
+    painter.setPen(INK)
+
+
+def caption_rect(painter: QPainter, text: str) -> QRectF:
+    metrics = painter.fontMetrics()
+    return QRectF(0, 0, metrics.horizontalAdvance(text) + 14, metrics.height() + 6)
+
+
+def draw_caption(painter: QPainter, rect: QRectF, text: str) -> None:
+    draw_plate(painter, rect)
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def draw_line(painter: QPainter, line: QPolygonF, colour: QColor, width: float = 2) -> None:
+    """A line with a dark edge, so that it shows on glass and on the darkest stain."""
+    for pen in (QPen(QColor(0, 0, 0, 150), width + 2), QPen(colour, width)):
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(pen)
+        painter.drawPolyline(line)
