@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from desktop_app.errors import SlidekinError
+from desktop_app.files import replacing
 
 MAX_BYTES = 256 * 2**20
 TAG_SEPARATOR = "|"
@@ -128,25 +128,21 @@ def entries(table: Table, columns: Columns) -> list[Entry]:
 
 def write_table(path: Path, rows: Iterable[tuple[str, Sequence[str], str]]) -> None:
     """Writes (path, tags, case) rows. An older file stays whole until the new one is."""
-    partial = path.parent / f".slidekin-{os.getpid()}.part"
     try:
         # Excel takes a file for UTF-8 only by its byte-order mark.
-        with partial.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+        with (
+            replacing(path) as draft,
+            draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
+        ):
             writer = csv.writer(file)
             writer.writerow(["path", "tags", "case"])
             for item, tags, case in rows:
                 cells = item, TAG_SEPARATOR.join(tags), case
                 writer.writerow(_NEEDS_GUARD.sub("'", cell) for cell in cells)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
     except OSError as error:
         raise SlidekinError(
             f"Cannot write {path}: {error.strerror}. Close it if it is open, or save elsewhere."
         ) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def _read_lines(path: Path) -> list[str]:

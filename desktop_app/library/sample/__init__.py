@@ -1,0 +1,1 @@
+"""The sample collection: synthetic H&E fields and slides, drawn from fixed seeds."""
