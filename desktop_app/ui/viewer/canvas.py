@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Point, Rect
@@ -16,6 +16,7 @@ from desktop_app.ui.viewer.gestures import Gestures
 from desktop_app.ui.viewer.layer import MARGIN, Layer, caption_rect, draw_caption
 from desktop_app.ui.viewer.loader import Loader
 from desktop_app.ui.viewer.tiles import paint_tiles
+from desktop_app.ui.viewer.tool import Tool
 from desktop_app.ui.viewer.view import View
 
 MOST_ZOOM = 16
@@ -31,11 +32,14 @@ class Canvas(QWidget):
     # The picture opened or went away, or its pixel size changed.
     changed = Signal()
     moved = Signal()
+    tool_changed = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.loader = Loader()
         self.layers: list[Layer] = []
+        self.tool: Tool | None = None
+        self.path: Path | None = None
         self.view = View()
         # Where a glide will end, so that quick turns of the wheel add up.
         self.target = self.view
@@ -43,7 +47,7 @@ class Canvas(QWidget):
         self._asked_at = 0.0
         self.problem = ""
         self._start = self.view
-        self._focus: Rect | None = None
+        self._focus: Rect | View | None = None
         # Until the user moves, the view follows the widget's size.
         self._framed = True
         self._glide = QVariantAnimation(self)
@@ -62,6 +66,8 @@ class Canvas(QWidget):
         self.setMinimumSize(160, 120)
         self.setMouseTracking(True)
         self.setAccessibleName("Picture")
+        self._floating = QGridLayout(self)
+        self._floating.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
 
     @property
     def bounds(self) -> Rect | None:
@@ -76,8 +82,9 @@ class Canvas(QWidget):
     def visible_rect(self) -> Rect | None:
         return self.bounds and self.target.rect.intersection(self.bounds)
 
-    def show_picture(self, path: Path, mpp: float | None, focus: Rect | None = None) -> None:
+    def show_picture(self, path: Path, mpp: float | None, focus: Rect | View | None = None) -> None:
         self._reset()
+        self.path = path
         self._mpp, self._focus, self._asked_at = mpp, focus, time.monotonic()
         self.loader.open(path)
         self._collector.start()
@@ -93,19 +100,36 @@ class Canvas(QWidget):
         self.changed.emit()
         self.update()
 
+    def use(self, tool: Tool | None) -> None:
+        if self.tool:
+            self.tool.abandon()
+        self.tool = tool
+        self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
+        if tool:
+            self.setFocus()
+        self.update()
+        self.tool_changed.emit()
+
+    def float_over(self, widget: QWidget, corner: Qt.AlignmentFlag) -> None:
+        widget.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        widget.setCursor(Qt.CursorShape.ArrowCursor)
+        self._floating.addWidget(widget, 0, 0, corner)
+
     def point_at(self, spot: QPointF) -> Point:
         """The point of the picture that is nearest to a spot of the widget."""
         x, y = self.view.to_picture(spot)
         bounds = self.bounds or Rect(0, 0, 0, 0)
         return min(max(x, 0), bounds.width), min(max(y, 0), bounds.height)
 
-    def frame(self, focus: Rect | None = None, glide: bool = True) -> None:
-        """Show `focus` amid its surroundings, or else the whole picture."""
+    def frame(self, focus: Rect | View | None = None, glide: bool = True) -> None:
+        """Show a rectangle amid its surroundings, an earlier view, or else the whole picture."""
         self._focus = focus
         if self.bounds is None:
             return
         view = self._fitted(self.bounds)
-        if focus:
+        if isinstance(focus, View):
+            view = replace(view, x=focus.x, y=focus.y, zoom=focus.zoom)
+        elif focus:
             close = view.framing(focus, _FOCUS_SHARE)
             view = close.zoomed(min(close.zoom, _MOST_FIT)) if close.zoom > view.zoom else view
         self.go(view, glide)
@@ -144,10 +168,12 @@ class Canvas(QWidget):
                 painter.save()
                 layer.paint(painter)
                 painter.restore()
+            if self.tool:
+                self.tool.paint_hint(painter)
             if self.problem:
                 text = "The hatched part is unreadable"
                 rect = caption_rect(painter, text)
-                rect.moveCenter(QPointF(self.width() / 2, self.height() - MARGIN - rect.height()))
+                rect.moveCenter(QPointF(self.width() / 2, self.height() - 6 * MARGIN))
                 draw_caption(painter, rect, text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -198,7 +224,9 @@ class Canvas(QWidget):
     def _reset(self) -> None:
         self._glide.stop()
         self._collector.stop()
-        self.problem, self._mpp, self._focus, self._framed = "", None, None, True
+        self.path = self._mpp = self._focus = None
+        self.problem, self._framed = "", True
+        self.use(None)
         for layer in self.layers:
             layer.reset()
         self.update()

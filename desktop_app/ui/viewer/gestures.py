@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QInputDevice, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication
 
-from desktop_app.ui.viewer.layer import Layer
+from desktop_app.ui.viewer.layer import Layer, is_drag
 
 if TYPE_CHECKING:
     from desktop_app.ui.viewer.canvas import Canvas
@@ -21,6 +20,14 @@ _PAN_KEYS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
+# A tool in use has these before the window's shortcuts do.
+_TOOL_KEYS = (
+    Qt.Key.Key_Escape,
+    Qt.Key.Key_Return,
+    Qt.Key.Key_Enter,
+    Qt.Key.Key_Backspace,
+    Qt.Key.Key_Delete,
+)
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 
 
@@ -43,6 +50,9 @@ class Gestures(QObject):
             return self._wheel(event)
         if isinstance(event, QNativeGestureEvent):
             return self._pinch(event)
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(self._canvas.tool is not None and event.key() in _TOOL_KEYS)
+            return event.isAccepted()
         return event.type() == QEvent.Type.KeyPress and self._key(event)
 
     @property
@@ -118,8 +128,3 @@ class Gestures(QObject):
         else:
             return False
         return True
-
-
-def is_drag(start: QPointF, end: QPointF) -> bool:
-    """Whether the mouse went further than a hand shakes in a click."""
-    return (end - start).manhattanLength() >= QApplication.startDragDistance() / 2

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QApplication
 
 if TYPE_CHECKING:
     from desktop_app.ui.viewer.canvas import Canvas
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 PLATE = QColor(24, 26, 30, 205)
 INK = QColor("white")
 MARGIN = 12
+_REACH = 8
+_WIDEST_NAME = 240
 
 
 class Layer(QObject):
@@ -48,6 +51,15 @@ class Layer(QObject):
         return False
 
 
+def is_drag(start: QPointF, end: QPointF) -> bool:
+    """Whether the mouse went further than a hand shakes in a click."""
+    return (end - start).manhattanLength() >= QApplication.startDragDistance() / 2
+
+
+def is_near(first: QPointF, second: QPointF) -> bool:
+    return (first - second).manhattanLength() <= _REACH
+
+
 def draw_plate(painter: QPainter, rect: QRectF) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(PLATE)
@@ -71,3 +83,18 @@ def draw_line(painter: QPainter, line: QPolygonF, colour: QColor, width: float =
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         painter.drawPolyline(line)
+
+
+def draw_handle(painter: QPainter, spot: QPointF) -> None:
+    painter.setPen(QPen(PLATE, 1.5))
+    painter.setBrush(INK)
+    painter.drawEllipse(spot, 4, 4)
+
+
+def draw_name(painter: QPainter, above: QPointF, text: str, colour: QColor) -> None:
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
+    rect = caption_rect(painter, text)
+    rect.moveBottomLeft(above - QPointF(2, 6))
+    draw_plate(painter, rect)
+    painter.setPen(colour if colour.lightness() > 120 else INK)
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

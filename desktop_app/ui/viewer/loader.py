@@ -47,7 +47,6 @@ class Loader:
         self._pool: ThreadPoolExecutor | None = None
         self._opening: Future[Picture] | None = None
         self._reading: dict[Tile, Future[TileImage]] = {}
-        self._asked: list[Future] = []
         self._wanted: list[Tile] = []
         self._cache: OrderedDict[Tile, TileImage] = OrderedDict()
 
@@ -99,22 +98,16 @@ class Loader:
     def cached(self, tile: Tile) -> TileImage | None:
         return self._cache.get(tile)
 
-    def ask(self, question: Callable[[Picture], Result]) -> Future[Result]:
-        """Run something else on the open picture, which stays open until it ends."""
-        job = self._submit(question, self.picture)
-        self._asked = [*(other for other in self._asked if not other.done()), job]
-        return job
-
     def _submit(self, work: Callable[..., Result], *arguments: object) -> Future[Result]:
         self._pool = self._pool or ThreadPoolExecutor(_THREADS, "viewer")
         return self._pool.submit(work, *arguments)
 
     def _forget(self) -> None:
-        running = [job for job in (*self._reading.values(), *self._asked) if not job.cancel()]
+        running = [job for job in self._reading.values() if not job.cancel()]
         if self._opening and not self._opening.cancel():
             self._submit(_close_after, self._opening, running)
         self.picture = self.pyramid = self._opening = None
-        self._reading, self._asked, self._wanted = {}, [], []
+        self._reading, self._wanted = {}, []
         self._cache.clear()
 
 

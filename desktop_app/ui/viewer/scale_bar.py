@@ -15,6 +15,10 @@ def length_text(microns: float) -> str:
     return f"{rounded / 1000:g} mm" if rounded >= 1000 else f"{rounded:g} µm"
 
 
+def distance_text(pixels: float, mpp: float | None) -> str:
+    return length_text(pixels * mpp) if mpp else f"{pixels:,.0f} px"
+
+
 def round_length(at_most: float) -> float:
     """The longest length of 1, 2 or 5 times a power of ten."""
     power = 10 ** math.floor(math.log10(at_most))

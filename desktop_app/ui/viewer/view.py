@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QTransform
 
 from desktop_app.geometry import Point, Rect
 
@@ -32,6 +33,11 @@ class View:
 
     def screen_rect(self, rect: Rect) -> QRectF:
         return QRectF(self.to_screen(rect.x, rect.y), self.to_screen(rect.right, rect.bottom))
+
+    @property
+    def transform(self) -> QTransform:
+        origin = self.to_screen(0, 0)
+        return QTransform(self.zoom, 0, 0, self.zoom, origin.x(), origin.y())
 
     @property
     def rect(self) -> Rect:
