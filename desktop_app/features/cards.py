@@ -1,4 +1,4 @@
-"""A card says which encoder is meant: everything that decides its vectors, and where it comes from."""
+"""A card names an encoder: everything that decides its vectors, and where it comes from."""
 
 import hashlib
 import tomllib
@@ -36,11 +36,15 @@ class Card:
     mean: tuple[float, ...] = (0.0, 0.0, 0.0)
     std: tuple[float, ...] = (1.0, 1.0, 1.0)
 
-    # What a ViT's weights do not say about it. Blocks count from 1.
+    # The shape of a ViT. Blocks count from 1.
+    depth: int = 0
+    width: int = 0
     heads: int = 0
     epsilon: float = 1e-6
     activation: str = "gelu"
     texture_blocks: tuple[int, ...] = ()
+    # How its makers resample the position embedding, where `side` is not the trained size.
+    antialias: bool = False
 
     # The outputs of an ONNX file that give the two views.
     texture_output: str = ""
@@ -59,7 +63,7 @@ class Card:
         """Safe in a file name, and equal for two cards only if their vectors can be compared."""
         deciding = (
             *(RECIPE, self.sha256, self.side, self.mean, self.std),
-            *(self.heads, self.epsilon, self.activation, self.texture_blocks),
+            *(self.heads, self.epsilon, self.activation, self.texture_blocks, self.antialias),
             *(self.texture_output, self.object_output),
         )
         return f"{self.kind}-{hashlib.sha256(repr(deciding).encode()).hexdigest()[:12]}"
@@ -104,7 +108,21 @@ def built_in_cards() -> dict[str, Card]:
 
 
 def find_card(name: str) -> Card:
-    cards = built_in_cards()
-    if name in cards:
-        return cards[name]
-    raise SlidekinError(f"There is no encoder called {name}.")
+    """A built-in name, a folder or file on this computer, or a hub id.
+
+    Only a hub id that this computer has never seen needs the network.
+    """
+    name = name.strip()
+    for card in built_in_cards().values():
+        if name and name.casefold() in (card.name, card.source):
+            return card
+    from desktop_app.features.own_cards import find_own_card
+
+    return find_own_card(name)
+
+
+def unsupported(name: str, reason: str) -> SlidekinError:
+    return SlidekinError(
+        f"{name} is not supported as an encoder: {reason}. "
+        "Use a standard ViT in safetensors, or an ONNX file with a card."
+    )

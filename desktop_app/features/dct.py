@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from desktop_app.errors import SlidekinError
 from desktop_app.features.cards import Card
 from desktop_app.features.squares import to_square
-from desktop_app.features.store import appearing_whole, weights_path
+from desktop_app.features.store import weights_path
+from desktop_app.files import replacing
 from desktop_app.imaging.picture import Pixels
 
 Floats = NDArray[np.float32]
@@ -65,7 +66,7 @@ def fit_vocabulary(card: Card, pictures: Iterable[Pixels], path: Path) -> Card:
         counts = np.bincount(nearest, minlength=WORDS)
         sums = np.stack([np.bincount(nearest, column, WORDS) for column in sample.T], axis=1)
         words[counts > 0] = sums[counts > 0] / counts[counts > 0, None]
-    with appearing_whole(Path(path)) as draft, draft.open("wb") as file:
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
         np.save(file, words)
     return card.with_vocabulary(path)
 

@@ -12,8 +12,7 @@ from desktop_app.features.cards import Card
 from desktop_app.features.colour import colour_view
 from desktop_app.features.squares import to_square
 from desktop_app.imaging.picture import Pixels
-
-Views = dict[str, NDArray[np.float32]]
+from desktop_app.vectors import Views
 
 
 class Model(Protocol):
@@ -60,6 +59,6 @@ def _load(card: Card) -> Encoder:
         from desktop_app.features.dct import BagOfFeatures
 
         return Encoder(card, BagOfFeatures(card))
-    from desktop_app.features.networks import VitNetwork
+    from desktop_app.features.networks import OnnxNetwork, VitNetwork
 
-    return Encoder(card, VitNetwork(card))
+    return Encoder(card, OnnxNetwork(card) if card.kind == "onnx" else VitNetwork(card))

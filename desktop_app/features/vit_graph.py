@@ -8,18 +8,28 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from desktop_app.features.cards import Card
-from desktop_app.features.store import Part, Precision
-from desktop_app.features.vit_weights import Affine, Block, Vit
+from desktop_app.features.store import ACCELERATOR_BATCH, Part, Precision
+from desktop_app.features.vit_weights import Affine, Block, Floats, Vit
 
 _FUSED = "com.microsoft"
-# Weights use 7 of their 8 bits. Processors without VNNI add pairs of products in 16 bits, and
-# 2 x 255 x 63 still fits there, so one graph gives the same vectors on every machine.
-WEIGHT_LIMIT = 63
 
 
 def build_graph(vit: Vit, card: Card, part: Part, precision: Precision) -> onnx.ModelProto:
     graph = (_Int8Graph if precision == "int8" else _Graph)(vit, card)
     return graph.early() if part == "early" else graph.late()
+
+
+def quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """8-bit weights, and the scale of each output.
+
+    Processors without VNNI add the products of two neighbouring inputs in 16 bits. Keeping the sum
+    of each such pair of weights within 128 means that 255 times it still fits, so one graph is
+    right on every machine, with half the rounding error of 7-bit weights.
+    """
+    pairs = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    largest = np.maximum(np.abs(weight).max(axis=0), np.abs(pairs).max(axis=0))
+    scales = np.maximum(largest, 1e-12) / 127
+    return np.rint(weight / scales).astype(np.int8), scales
 
 
 class _Graph:
@@ -28,7 +38,7 @@ class _Graph:
     The tokens themselves stay in single precision: a few grow too large for half.
     """
 
-    batch = 16
+    batch = ACCELERATOR_BATCH
 
     def __init__(self, vit: Vit, card: Card) -> None:
         self.vit, self.card = vit, card
@@ -153,8 +163,7 @@ class _Int8Graph(_Graph):
         return self.op("MultiHeadAttention", *parts, num_heads=self.card.heads, domain=_FUSED)
 
     def linear(self, x: str, layer: Affine) -> str:
-        scales = np.maximum(np.abs(layer.weight).max(axis=0), 1e-12) / WEIGHT_LIMIT
-        weight = np.rint(layer.weight / scales).astype(np.int8)
+        weight, scales = quantised(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weight, scales, "", layer.bias, domain=_FUSED)
 
     def narrow(self, x: str) -> str:

@@ -4,17 +4,20 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import cv2
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
+from safetensors import SafetensorError, safe_open
 
-from desktop_app.errors import SlidekinError
-from desktop_app.features.cards import Card
+from desktop_app.features.cards import Card, unsupported
 
 Floats = NDArray[np.float32]
 
-_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16, "F64": np.float64}
+_TYPES = (np.float32, np.float16, ml_dtypes.bfloat16, np.float64)
 
 # From the names of `transformers` to those of `timm`, applied in order.
 _RENAMES = (
@@ -73,11 +76,12 @@ class Vit:
 
 def read_vit(path: Path, card: Card) -> Vit:
     try:
-        tensors = _Tensors(path)
-        vit = _assemble(tensors, card)
+        with safe_open(path, "numpy") as file:
+            tensors = _Tensors(file)
+            vit = _assemble(tensors, card)
     except KeyError as error:
         raise unsupported(card.name, f"its weights have no {error.args[0]}") from error
-    except ValueError as error:
+    except (ValueError, SafetensorError) as error:
         raise unsupported(card.name, "its weights are damaged or do not fit together") from error
     # Skipping a layer that the model does use would give wrong vectors with no sign of it.
     if extra := sorted(name for name in tensors.left if not _UNUSED.match(name)):
@@ -85,33 +89,23 @@ def read_vit(path: Path, card: Card) -> Vit:
     return vit
 
 
-def unsupported(name: str, reason: str) -> SlidekinError:
-    return SlidekinError(
-        f"{name} is not supported as an encoder: {reason}. "
-        "Use a standard ViT in safetensors, or an ONNX file with a card."
-    )
-
-
 class _Tensors:
-    def __init__(self, path: Path) -> None:
-        from safetensors import SafetensorError, deserialize
+    """A file's tensors under their `timm` names, with a record of those not yet taken."""
 
-        try:
-            stored = deserialize(path.read_bytes())
-        except SafetensorError as error:
-            raise ValueError(error) from error
+    def __init__(self, file: safe_open) -> None:
+        self._file = file
         self.left = {}
-        for name, tensor in stored:
+        for stored in file.keys():  # noqa: SIM118 (not a dictionary)
+            name = stored
             for pattern, replacement in _RENAMES:
                 name = re.sub(pattern, replacement, name)
-            self.left[name] = tensor
+            self.left[name] = stored
 
     def take(self, name: str) -> Floats:
-        tensor = self.left.pop(name)
-        if tensor["dtype"] not in _TYPES:
+        tensor = self._file.get_tensor(self.left.pop(name))
+        if tensor.dtype not in _TYPES:
             raise KeyError(f"floating-point {name}")
-        values = np.frombuffer(tensor["data"], _TYPES[tensor["dtype"]])
-        return values.reshape(tensor["shape"]).astype(np.float32, copy=False)
+        return tensor.astype(np.float32, copy=False)
 
     def affine(self, name: str, scale: str = "") -> Affine:
         """The layer called `name`, with the layer scale that follows it, if any, folded in."""
@@ -128,7 +122,7 @@ def _assemble(tensors: _Tensors, card: Card) -> Vit:
     kernel = tensors.take("patch_embed.proj.weight")
     width, _, patch, _ = kernel.shape
     grid = card.side // patch
-    if card.side % patch or width % card.heads:
+    if card.side % patch or card.width % card.heads:
         raise ValueError
     # The pixels' normalisation is linear too, so it is folded into the first layer.
     kernel = kernel.transpose(2, 3, 1, 0) / np.float32(card.std)[:, None]
@@ -147,12 +141,19 @@ def _assemble(tensors: _Tensors, card: Card) -> Vit:
     blocks: list[Block] = []
     while f"blocks.{len(blocks)}.norm1.weight" in tensors.left:
         blocks.append(_block(tensors, f"blocks.{len(blocks)}"))
-    if len(blocks) < max(card.texture_blocks):
-        raise KeyError(f"block {len(blocks) + 1}")
+    # The number of heads cannot be seen in the weights, so the rest must bear the config out.
+    if (len(blocks), width) != (card.depth, card.width):
+        raise unsupported(
+            card.name,
+            f"its config.json describes {card.depth} blocks of width {card.width}, "
+            f"but its weights have {len(blocks)} of width {width}",
+        )
     return Vit(
         patch=patch,
         patch_weight=kernel.reshape(-1, width) / 255,
-        patch_offsets=(_resampled(positions[placed:], grid) + bias).astype(np.float32),
+        patch_offsets=(_resampled(positions[placed:], grid, card.antialias) + bias).astype(
+            np.float32
+        ),
         prefix=prefix,
         blocks=tuple(blocks),
         norm=tensors.affine("norm"),
@@ -177,11 +178,14 @@ def _block(tensors: _Tensors, name: str) -> Block:
     )
 
 
-def _resampled(positions: Floats, grid: int) -> Floats:
-    """Positions for another number of patches, by the bicubic rule that DINOv2 is run with."""
-    import cv2
+def _resampled(positions: Floats, grid: int, antialias: bool) -> Floats:
+    """Positions for another number of patches. The two libraries match PyTorch's two bicubics."""
+
+    def resize(plane: Floats) -> NDArray[Any]:
+        if antialias:
+            return np.asarray(Image.fromarray(plane).resize((grid, grid), Image.Resampling.BICUBIC))
+        return cv2.resize(plane, (grid, grid), interpolation=cv2.INTER_CUBIC)
 
     trained = math.isqrt(len(positions))
-    planes = positions.T.reshape(-1, trained, trained)
-    resized = [cv2.resize(plane, (grid, grid), interpolation=cv2.INTER_CUBIC) for plane in planes]
-    return np.reshape(resized, (len(planes), -1)).T
+    planes = np.ascontiguousarray(positions.T).reshape(-1, trained, trained)
+    return np.reshape([resize(plane) for plane in planes], (len(planes), -1)).T
