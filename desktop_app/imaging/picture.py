@@ -27,15 +27,22 @@ class Picture(ABC):
     def bounds(self) -> Rect:
         return Rect(0, 0, self.width, self.height)
 
+    @property
+    def is_fluorescence(self) -> bool:
+        """Whether the picture is a composite of channels, on black."""
+        return False
+
     @abstractmethod
     def read(self, rect: Rect, size: tuple[int, int]) -> Pixels:
         """`rect` scaled to `size` (width, height), or Unreadable. The reader picks the level."""
 
     def overview(self, longest: int) -> Pixels:
         """The whole picture, no larger than `longest` on either side."""
+        return self.read(self.bounds, self._fitted(longest))
+
+    def _fitted(self, longest: int) -> tuple[int, int]:
         scale = min(1.0, longest / max(self.width, self.height))
-        size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
-        return self.read(self.bounds, size)
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
 
     def label_pictures(self) -> dict[str, Pixels]:
         """The label and macro pictures. They carry patients' names: never keep or export them."""

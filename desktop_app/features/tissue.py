@@ -1,0 +1,141 @@
+"""Where on a slide there is something to index."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktop_app.imaging.picture import Picture, Pixels
+
+Mask = NDArray[np.bool_]
+
+_OVERVIEW_SIDE = 2048
+_COARSEST_NEEDED_MPP = 8.0
+# All in grey levels of the overview.
+_BLACK = 40
+_DIMMEST_GLASS = 190
+_GLASS_COLOUR = 20
+_STAIN = 7
+_SHADE = 30
+_GRAIN = 3.0
+_GLOW = 12
+# In pixels of the overview, each of which is 8 to 40 microns.
+_WIDEST_GAP = 9
+_SMALLEST_PIECE = 24
+
+
+@dataclass(frozen=True)
+class TissueMask:
+    """A coarse map laid over a picture of `width` x `height` pixels."""
+
+    cells: Mask
+    width: int
+    height: int
+
+    @property
+    def share(self) -> float:
+        return float(self.cells.mean())
+
+
+def find_tissue(picture: Picture) -> TissueMask:
+    """Leaves out a slide's glass, ink, borders and unscanned areas. All of a photo counts."""
+    if picture.kind == "image":
+        return TissueMask(np.ones((1, 1), bool), picture.width, picture.height)
+    # Seen closer than this, cells and the gaps between them would be told apart.
+    shrinkage = max(_COARSEST_NEEDED_MPP / (picture.mpp or 1.0), 1.0)
+    longest = round(max(picture.width, picture.height) / shrinkage)
+    overview = picture.overview(min(max(longest, 256), _OVERVIEW_SIDE))
+    cells = _glowing(overview) if picture.is_fluorescence else _stained(overview)
+    return TissueMask(cells, picture.width, picture.height)
+
+
+def _stained(overview: Pixels) -> Mask:
+    import cv2
+
+    red, green, blue = (channel.astype(np.int16) for channel in cv2.split(overview))
+    lightest, darkest = np.maximum(red, green).clip(blue), np.minimum(red, green).clip(None, blue)
+    grain = _grain(green)
+    is_glass = (darkest > _DIMMEST_GLASS) & (lightest - darkest < _GLASS_COLOUR) & (grain < _GRAIN)
+    if is_glass.mean() < 0.01 and np.mean(lightest < _BLACK) > 0.3 and _is_dark_field(overview):
+        return _glowing(overview)
+    # Pure white is an unscanned area, which says nothing of the glass.
+    scanned = is_glass & (darkest < 255)
+    glass = np.median(overview[scanned], axis=0) if scanned.mean() > 0.005 else np.full(3, 245)
+    lost_red, lost_green, lost_blue = (
+        (np.int16(level) - channel).clip(0)
+        for level, channel in zip(glass, (red, green, blue), strict=True)
+    )
+    most = np.maximum(lost_red, lost_green).clip(lost_blue)
+    least = np.minimum(lost_red, lost_green).clip(None, lost_blue)
+    # Stains take away some colours more than others. Shadows and dirt are grey, and smooth.
+    coloured = (most - least > _STAIN) & (most - least > 0.12 * most)
+    grainy = (grain > _GRAIN) & (most > _STAIN)
+    if np.mean(lightest - darkest > _STAIN) < 0.0005:
+        coloured = most > _SHADE
+    marks = _marks(red, green, blue, grain)
+    return _tidied((coloured | _broad(grainy)) & ~marks) & ~marks
+
+
+def _marks(red: NDArray, green: NDArray, blue: NDArray, grain: NDArray) -> Mask:
+    """Pen strokes and black borders, with their blurred rims.
+
+    Trichrome and Alcian blue have the colours of ink, so a mark must also be smooth somewhere.
+    """
+    import cv2
+
+    lightest, darkest = np.maximum(red, green).clip(blue), np.minimum(red, green).clip(None, blue)
+    black = (lightest < _BLACK) | ((lightest < 110) & (lightest - darkest < 20))
+    green_ink = (green > red + 20) & (green > blue - 20)
+    blue_ink = (blue > red + 60) & (green > red - 15)
+    red_ink = (red > green + 110) & (red > blue + 90)
+    inky = (black | green_ink | blue_ink | red_ink).view(np.uint8)
+    count, pieces = cv2.connectedComponents(inky)
+    inner = cv2.erode(inky, _disc(5)).view(bool)
+    area = np.bincount(pieces[inner], minlength=count)
+    smooth = np.bincount(pieces[inner & (grain < 2 * _GRAIN)], minlength=count)
+    is_mark = smooth > 0.4 * area
+    return cv2.dilate(is_mark[pieces].view(np.uint8), _disc(7)).view(bool)
+
+
+def _is_dark_field(overview: Pixels) -> bool:
+    """Whether a picture with much black and no glass is fluorescence that was saved as RGB."""
+    lit = overview[overview.max(axis=2) >= _BLACK]
+    return not lit.size or np.median(lit.min(axis=1)) < _BLACK
+
+
+def _glowing(overview: Pixels) -> Mask:
+    import cv2
+
+    return _tidied(cv2.blur(overview.max(axis=2), (3, 3)) > _GLOW)
+
+
+def _grain(channel: NDArray) -> NDArray[np.float32]:
+    """How much each pixel's neighbourhood varies."""
+    import cv2
+
+    values = channel.astype(np.float32)
+    return cv2.blur(np.abs(values - cv2.medianBlur(values, 3)), (5, 5)) * 2
+
+
+def _broad(mask: Mask) -> Mask:
+    """Areas that are dense with `mask`, as fat is with thin walls, but not lone lines or specks."""
+    import cv2
+
+    dense = cv2.blur(mask.astype(np.float32), (9, 9)) > 0.2
+    return cv2.morphologyEx(dense.view(np.uint8), cv2.MORPH_OPEN, _disc(13)).view(bool)
+
+
+def _tidied(mask: Mask) -> Mask:
+    """With fat cells and small lumina filled in, and dust left out."""
+    import cv2
+
+    closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _disc(_WIDEST_GAP))
+    count, pieces = cv2.connectedComponents(closed)
+    is_kept = np.bincount(pieces[mask], minlength=count) >= _SMALLEST_PIECE
+    return is_kept[pieces]
+
+
+def _disc(diameter: int) -> NDArray:
+    import cv2
+
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (diameter, diameter))

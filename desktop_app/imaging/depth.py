@@ -1,0 +1,103 @@
+"""Samples of any depth, and fluorescence channels, to eight bits for the screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from desktop_app.imaging.colour import Colour
+
+# The first channel is nearly always the nuclear stain, which people expect in blue.
+CHANNEL_COLOURS: list[Colour] = [
+    (0, 0, 255),
+    (0, 255, 0),
+    (255, 0, 0),
+    (255, 0, 255),
+    (255, 255, 0),
+    (0, 255, 255),
+]
+_RGB: list[Colour] = [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
+_SAMPLED_PIXELS = 500_000
+
+
+@dataclass(frozen=True)
+class Display:
+    """How one file's samples are shown. It is fitted once, so that all views of it agree."""
+
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
+    # One for each fluorescence channel; None for grey and RGB.
+    colours: Sequence[Colour] | None = None
+
+    @classmethod
+    def fit(cls, samples: NDArray, colours: Sequence[Colour] | None = None) -> "Display":
+        """`samples` is height x width x channels, without alpha."""
+        step = max(1, round((samples[..., 0].size / _SAMPLED_PIXELS) ** 0.5))
+        values = samples[::step, ::step].reshape(-1, samples.shape[-1])
+        if colours and _is_brightfield(values):
+            return cls(np.zeros(3), np.full(3, 255.0), _RGB)
+        if colours:
+            low, high = np.transpose([_spread(channel) for channel in values.T])
+            return cls(low, high, colours)
+        limits = _grey_limits(values) if values.shape[1] == 1 else _colour_limits(values)
+        return cls(np.array(limits[:1]), np.array(limits[1:]))
+
+    @property
+    def is_fluorescence(self) -> bool:
+        return self.colours is not None and self.colours is not _RGB
+
+    def show(self, samples: NDArray) -> Image.Image:
+        span = self.high - self.low
+        shown = ((samples - self.low) * (255 / span)).astype(np.float32)
+        shown = np.nan_to_num(shown, copy=False).clip(0, 255, out=shown)
+        if self.colours:
+            shown = (shown @ (np.array(self.colours, np.float32) / 255)).clip(0, 255)
+        return as_image((shown + 0.5).astype(np.uint8))
+
+
+def as_image(samples: NDArray[np.uint8]) -> Image.Image:
+    return Image.fromarray(samples[..., 0] if samples.shape[-1] == 1 else samples)
+
+
+def opacity(alpha: NDArray) -> Image.Image:
+    full = np.iinfo(alpha.dtype).max if alpha.dtype.kind in "iu" else 1
+    return Image.fromarray((alpha * (255 / full) + 0.5).clip(0, 255).astype(np.uint8))
+
+
+def _is_brightfield(values: NDArray) -> bool:
+    """Converters store red, green and blue as three channels, which only their light gives away."""
+    return values.dtype == np.uint8 and values.shape[1] == 3 and np.median(values, 0).min() > 100
+
+
+def _spread(values: NDArray) -> tuple[float, float]:
+    """The range of the values, leaving out a few hot and dead pixels."""
+    values = values[np.isfinite(values)].astype(np.float64)
+    if not values.size:
+        return 0.0, 1.0
+    for low, high in (np.percentile(values, [0.1, 99.9]), (values.min(), values.max())):
+        if high > low:
+            return float(low), float(high)
+    return min(float(low), 0.0), _full_scale(float(high))
+
+
+def _grey_limits(values: NDArray) -> tuple[float, float]:
+    low, high = _spread(values)
+    # Data that use much of their type's range are a finished picture, not raw counts.
+    if values.dtype.kind == "u" and high - low > (full := np.iinfo(values.dtype).max) / 3:
+        return 0.0, float(full)
+    return low, high
+
+
+def _colour_limits(values: NDArray) -> tuple[float, float]:
+    """Stretching would shift a stain's colour, so only the camera's bit depth is made up for."""
+    low, high = _spread(values)
+    if values.dtype.kind == "f" and 1 < high < 2:
+        return 0.0, high
+    return min(low, 0.0), _full_scale(high)
+
+
+def _full_scale(highest: float) -> float:
+    depths = (2.0**bits - 1 for bits in (1, 8, 10, 12, 14, 16))
+    return next((full for full in depths if highest <= full), highest)
