@@ -171,7 +171,7 @@ class Canvas(QWidget):
             if self.tool:
                 self.tool.paint_hint(painter)
             if self.problem:
-                text = "The hatched part is unreadable"
+                text = f"Hatched: {self.problem}"
                 rect = caption_rect(painter, text)
                 rect.moveCenter(QPointF(self.width() / 2, self.height() - 6 * MARGIN))
                 draw_caption(painter, rect, text)

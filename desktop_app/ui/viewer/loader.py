@@ -1,9 +1,12 @@
 """Opens a picture and reads its tiles in threads, which never touch a widget."""
 
 import math
+import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +16,7 @@ from PySide6.QtGui import QImage, QPainter
 from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging.picture import Picture, Pixels
-from desktop_app.ui.viewer.pyramid import Pyramid, Tile
+from desktop_app.ui.viewer.pyramid import TILE_SIDE, Pyramid, Tile
 
 # A tile is at most 1 MB. This is a 4K screen and its surroundings.
 CACHED_TILES = 200
@@ -45,7 +48,9 @@ class Loader:
         self.picture: Picture | None = None
         self.pyramid: Pyramid | None = None
         self._pool: ThreadPoolExecutor | None = None
-        self._opening: Future[Picture] | None = None
+        self._opening: Future[tuple[Picture, QImage]] | None = None
+        self._overview: TileImage | None = None
+        self._closing = threading.Event()
         self._reading: dict[Tile, Future[TileImage]] = {}
         self._wanted: list[Tile] = []
         self._cache: OrderedDict[Tile, TileImage] = OrderedDict()
@@ -55,11 +60,13 @@ class Loader:
         return bool(self._reading) or (self._opening is not None and self.picture is None)
 
     def open(self, path: Path) -> None:
-        self._forget()
+        if closing := self._forget():
+            self._submit(closing)
         self._opening = self._submit(_open, path)
 
     def close(self, wait: bool = False) -> None:
-        self._forget()
+        if closing := self._forget():
+            closing() if wait else self._submit(closing)
         if self._pool:
             self._pool.shutdown(wait)
             self._pool = None
@@ -77,15 +84,16 @@ class Loader:
         for tile in tiles:
             if tile in self._cache:
                 self._cache.move_to_end(tile)
-            elif tile not in self._reading:
-                rect = self.pyramid.rect(tile)
-                self._reading[tile] = self._submit(_read_tile, self.picture, rect, 1 << tile.level)
+            elif tile not in self._reading and tile != self.pyramid.top:
+                part = self.picture, self.pyramid.rect(tile), 1 << tile.level
+                self._reading[tile] = self._submit(_read_tile, *part, self._closing)
 
     def collect(self) -> bool:
         """Take in finished work, and say if there was any. Raises what opening raised."""
         if self.picture is None and self._opening and self._opening.done():
             opening, self._opening = self._opening, None
-            self.picture = opening.result()
+            self.picture, overview = opening.result()
+            self._overview = TileImage(overview)
             self.pyramid, self._opening = Pyramid(self.picture.bounds), opening
             return True
         done = [tile for tile, job in self._reading.items() if job.done()]
@@ -96,32 +104,41 @@ class Loader:
         return bool(done)
 
     def cached(self, tile: Tile) -> TileImage | None:
-        return self._cache.get(tile)
+        on_top = self.pyramid and tile == self.pyramid.top
+        return self._overview if on_top else self._cache.get(tile)
 
     def _submit(self, work: Callable[..., Result], *arguments: object) -> Future[Result]:
         self._pool = self._pool or ThreadPoolExecutor(_THREADS, "viewer")
         return self._pool.submit(work, *arguments)
 
-    def _forget(self) -> None:
+    def _forget(self) -> Callable[[], None] | None:
+        """Stops the work on the picture. Returns what will close it, if it began to open."""
+        self._closing.set()
+        self._closing = threading.Event()
         running = [job for job in self._reading.values() if not job.cancel()]
-        if self._opening and not self._opening.cancel():
-            self._submit(_close_after, self._opening, running)
-        self.picture = self.pyramid = self._opening = None
+        opening = self._opening
+        self.picture = self.pyramid = self._opening = self._overview = None
         self._reading, self._wanted = {}, []
         self._cache.clear()
+        return partial(_close_after, opening, running) if opening and not opening.cancel() else None
 
 
-def _open(path: Path) -> Picture:
+def _open(path: Path) -> tuple[Picture, QImage]:
     from desktop_app.imaging.opening import open_picture
 
-    return open_picture(path)
+    picture = open_picture(path)
+    try:
+        return picture, to_qimage(picture.overview(TILE_SIDE))
+    except BaseException:
+        picture.close()
+        raise
 
 
-def _close_after(opening: Future[Picture], running: list[Future]) -> None:
+def _close_after(opening: Future[tuple[Picture, QImage]], running: list[Future]) -> None:
     # Closing a native reader under a read in progress can abort the process.
     wait(running)
     if opening.exception() is None:
-        opening.result().close()
+        opening.result()[0].close()
 
 
 def _read(picture: Picture, rect: Rect, shrink: int) -> QImage:
@@ -129,7 +146,7 @@ def _read(picture: Picture, rect: Rect, shrink: int) -> QImage:
     return to_qimage(picture.read(rect, size))
 
 
-def _read_tile(picture: Picture, rect: Rect, shrink: int) -> TileImage:
+def _read_tile(picture: Picture, rect: Rect, shrink: int, closing: threading.Event) -> TileImage:
     try:
         return TileImage(_read(picture, rect, shrink))
     except Unreadable as error:
@@ -139,12 +156,13 @@ def _read_tile(picture: Picture, rect: Rect, shrink: int) -> TileImage:
     image.fill("lightgrey")
     damaged, side = [], _PIECE_SIDE * shrink
     with QPainter(image) as painter:
-        for top in range(0, height, _PIECE_SIDE):
-            for left in range(0, width, _PIECE_SIDE):
-                piece = Rect(rect.x + left * shrink, rect.y + top * shrink, side, side)
-                piece = piece.intersection(rect)
-                try:
-                    painter.drawImage(left, top, _read(picture, piece, shrink))
-                except Unreadable:
-                    damaged.append(piece)
+        for top, left in product(range(0, height, _PIECE_SIDE), range(0, width, _PIECE_SIDE)):
+            if closing.is_set():
+                break
+            piece = Rect(rect.x + left * shrink, rect.y + top * shrink, side, side)
+            piece = piece.intersection(rect)
+            try:
+                painter.drawImage(left, top, _read(picture, piece, shrink))
+            except Unreadable:
+                damaged.append(piece)
     return TileImage(image, tuple(damaged), reason)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 from desktop_app.geometry import Point, Rect
 from desktop_app.ui.viewer.canvas import Canvas
 from desktop_app.ui.viewer.layer import draw_handle, draw_line, is_near
+from desktop_app.ui.viewer.shapes import untangled
 from desktop_app.ui.viewer.tool import REGION_COLOUR, Tool
 
 
@@ -72,7 +73,7 @@ class PolygonTool(Tool):
         return bool(self._points) and is_near(view.to_screen(*self._points[place]), spot)
 
     def _finish(self) -> None:
-        points = self._points
+        points = untangled(self._points) if self._points else []
         if len(points) >= 3 and Rect.around(points).area:
             self.canvas.use(None)
             self.drawn.emit(points)

@@ -45,10 +45,10 @@ class Pyramid:
         ]
 
     def reading_order(self, rect: Rect, level: int) -> list[Tile]:
-        """The overview, the view from its middle outwards, then what a pan or zoom needs next."""
+        """The view from its middle outwards, then what a pan or zoom needs next."""
         side = TILE_SIDE << level
         middle = (rect.x + rect.width / 2) / side - 0.5, (rect.y + rect.height / 2) / side - 0.5
         in_view = sorted(self.covering(rect, level), key=lambda tile: math.dist(tile[1:], middle))
         around = Rect(rect.x - side // 2, rect.y - side // 2, rect.width + side, rect.height + side)
         coarser = self.covering(around, min(level + 2, self.top.level))
-        return list(dict.fromkeys([self.top, *in_view, *coarser, *self.covering(around, level)]))
+        return list(dict.fromkeys([*in_view, *coarser, *self.covering(around, level)]))

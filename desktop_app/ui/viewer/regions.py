@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from desktop_app.geometry import Point
@@ -89,8 +89,7 @@ class Regions(Layer):
         in_view, transform = view.rect, view.transform
         shapes = [shape for shape in self.shapes.values() if shape.rect.intersection(in_view).area]
         wide = sum(len(shape.outline) for shape in shapes) <= _MOST_WIDE_CORNERS
-        for shape in shapes:
-            line = transform.map(shape.polygon)
+        for shape, line in ((it, transform.map(ring)) for it in shapes for ring in it.rings):
             if wide:
                 draw_line(painter, line, _colour(shape), 3 if shape is selected else 1.5)
             else:
@@ -105,14 +104,14 @@ class Regions(Layer):
             draw_handle(painter, handle)
 
     def _handles(self, shape: Shape) -> list[QPointF]:
-        if len(shape.outline) > _MOST_HANDLES:
+        if len(shape.outline) > _MOST_HANDLES or len(shape.rings) > 1:
             return []
         return [self.canvas.view.to_screen(*point) for point in shape.outline]
 
     def _region_at(self, spot: QPointF) -> int | None:
         """The smallest, so that one inside another can be reached."""
-        point, rule = QPointF(*self.canvas.view.to_picture(spot)), Qt.FillRule.OddEvenFill
-        around = [it for it in self.shapes.values() if it.polygon.containsPoint(point, rule)]
+        point = self.canvas.view.to_picture(spot)
+        around = [shape for shape in self.shapes.values() if shape.contains(point)]
         return min(around, key=lambda shape: shape.rect.area).id if around else None
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPolygonF
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainterPath, QPolygonF
 
 from desktop_app.geometry import Point, Rect
+from desktop_app.rings import rings_of
 
 
 @dataclass
@@ -15,12 +16,28 @@ class Shape:
     caption: str = ""
     colour: str | None = None
     rect: Rect = field(init=False)
-    # Closed, in pixels of the picture.
-    polygon: QPolygonF = field(init=False)
+    # The edge, then any holes: closed, and in pixels of the picture.
+    rings: list[QPolygonF] = field(init=False)
 
     def __post_init__(self) -> None:
         self.rect = Rect.around(self.outline)
-        self.polygon = QPolygonF([QPointF(x, y) for x, y in (*self.outline, self.outline[0])])
+        self.rings = [_closed(ring) for ring in rings_of(self.outline)]
+
+    def contains(self, point: Point) -> bool:
+        spot = QPointF(*point)
+        return sum(it.containsPoint(spot, Qt.FillRule.OddEvenFill) for it in self.rings) % 2 == 1
+
+
+def untangled(outline: list[Point]) -> list[Point]:
+    """The largest loop of an outline that crosses itself, which other programs would refuse."""
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    path.addPolygon(_closed(outline))
+    loops = [
+        [(spot.x(), spot.y()) for spot in loop.toList()[:-1]]
+        for loop in path.simplified().toSubpathPolygons()
+    ]
+    return max(loops, key=lambda loop: Rect.around(loop).area, default=[])
 
 
 def shifted(outline: list[Point], by: Point, bounds: Rect) -> list[Point]:
@@ -37,3 +54,7 @@ def with_corner(outline: list[Point], corner: int, at: Point) -> list[Point]:
     if len(outline) == 4 and len(xs) == len(ys) == 2:
         return Rect.around([outline[corner - 2], at]).corners
     return [*outline[:corner], at, *outline[corner + 1 :]]
+
+
+def _closed(ring: list[Point]) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in (*ring, ring[0])])

@@ -39,9 +39,7 @@ def _best_read(loader: Loader, tile: Tile, top: Tile) -> Tile:
 
 def _snapped(view: View, rect: Rect, ratio: float) -> QRectF:
     """Edges on whole device pixels, or seams would show between tiles."""
-    left = (rect.x - view.x) * view.zoom + view.width / 2
-    top = (rect.y - view.y) * view.zoom + view.height / 2
-    right = (rect.right - view.x) * view.zoom + view.width / 2
-    bottom = (rect.bottom - view.y) * view.zoom + view.height / 2
-    left, top, right, bottom = (round(edge * ratio) / ratio for edge in (left, top, right, bottom))
+    start, end = view.to_screen(rect.x, rect.y), view.to_screen(rect.right, rect.bottom)
+    edges = start.x(), start.y(), end.x(), end.y()
+    left, top, right, bottom = (round(edge * ratio) / ratio for edge in edges)
     return QRectF(left, top, right - left, bottom - top)

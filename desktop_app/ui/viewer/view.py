@@ -22,13 +22,13 @@ class View:
 
     def to_screen(self, x: float, y: float) -> QPointF:
         return QPointF(
-            (x - self.x) * self.zoom + self.width / 2, (y - self.y) * self.zoom + self.height / 2
+            (x - self.x) * self.zoom + self.width // 2, (y - self.y) * self.zoom + self.height // 2
         )
 
     def to_picture(self, spot: QPointF) -> Point:
         return (
-            (spot.x() - self.width / 2) / self.zoom + self.x,
-            (spot.y() - self.height / 2) / self.zoom + self.y,
+            (spot.x() - self.width // 2) / self.zoom + self.x,
+            (spot.y() - self.height // 2) / self.zoom + self.y,
         )
 
     def screen_rect(self, rect: Rect) -> QRectF:
