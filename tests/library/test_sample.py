@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from desktop_app.library.sample.collection import draw_collection, fields
+from desktop_app.imaging.opening import open_picture
+from desktop_app.library.sample.collection import SLIDES, draw_collection, fields
 from desktop_app.library.sample.sections import TISSUES, draw_field
 from desktop_app.library.table_format import entries, read_table, usual_columns
 
@@ -46,6 +47,18 @@ def test_the_table_gives_every_case_and_the_true_tags_of_half_the_fields(sample)
     assert len(tagged) == 60
     assert tagged.items() < {field.path: field.tissue for field in fields()}.items()
     assert rows[sample.query].tags == []
+
+
+@pytest.mark.parametrize(("slide", "mpp"), list(zip(SLIDES, [0.5, 0.25], strict=True)))
+def test_slides_open_at_their_scale_with_glass_around_the_tissue(sample, slide, mpp):
+    with open_picture(sample.table.parent / slide.path) as picture:
+        assert (picture.kind, picture.mpp) == ("slide", mpp)
+        assert 2000 < picture.width * mpp < 3000
+        overview = picture.overview(400).astype(int)
+    stained = overview[..., 0] - overview[..., 1] > 15
+    assert 0.3 < stained.mean() < 0.7
+    assert not stained[[0, -1]].any()
+    assert not stained[:, [0, -1]].any()
 
 
 def test_only_missing_files_are_drawn_again(sample):

@@ -31,7 +31,7 @@ def ovals(centres: Points, length: ArrayLike, width: ArrayLike, heading: ArrayLi
 class Canvas:
     def __init__(self, width: int, height: int, rng: np.random.Generator) -> None:
         self.width, self.height, self.rng = width, height, rng
-        self.dyes = np.zeros((height, width, 3), np.uint8)
+        self.dyes: NDArray = np.zeros((height, width, 3), np.uint8)
 
     def noise(self, grain: float) -> NDArray[np.float32]:
         """Smooth noise of about unit deviation, with features `grain` across."""
@@ -53,7 +53,7 @@ class Canvas:
     def scatter(self, zone: NDArray, spacing: float) -> Points:
         """Random points about `spacing` apart, each kept with the chance that `zone` gives."""
         count = self.rng.poisson(self.width * self.height / spacing**2)
-        points = self.rng.random(count) * self.width + 1j * self.rng.random(count) * self.height
+        points = self.rng.random((count, 2)) @ np.array([self.width, 1j * self.height])
         return points[self.rng.random(count) < self.at(zone, points)]
 
     def lattice(self, spacing: float, jitter: float, squash: Points | None = None) -> Points:

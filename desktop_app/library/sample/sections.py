@@ -47,7 +47,8 @@ def draw_section(
     """Whatever lies in no zone is glass. Cells are drawn whole, so zones meet without seams."""
     canvas = Canvas(*size, rng)
     glass = ~np.any(list(zones.values()), axis=0)
-    tissues.draw_stroma(canvas, ~glass)
+    # In a whole piece the fibres run along the wall; a field may lie any way round.
+    tissues.draw_stroma(canvas, ~glass, 1 if glass.any() else canvas.headings(1)[0])
     if "lymphocytes" in zones:
         tissues.draw_lymphocytes(canvas, zones["lymphocytes"])
     tissues.draw_vessels(canvas, ~glass)

@@ -1,21 +1,33 @@
 """A piece of bowel wall on glass: mucosa, lymphoid aggregates, submucosa and fat."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 
 from desktop_app.imaging.picture import Pixels
+from desktop_app.imaging.writing import write_slide
 from desktop_app.library.sample.canvas import MPP, Canvas, Mask
 from desktop_app.library.sample.sections import PLAN_STEP, draw_section, mark_synthetic, stain_of
 
+_TILE = 448
 
-def draw_slide(case: int, microns: tuple[int, int], mpp: float) -> Pixels:
+
+def draw_slide(path: Path, case: int, tiles: tuple[int, int], mpp: float) -> None:
+    """Writes a pyramidal slide, `tiles` squares of 224 microns across and down."""
     rng = np.random.default_rng(case)
-    width, height = (round(length / MPP) for length in microns)
+    width, height = (count * _TILE for count in tiles)
     zones = _wall(Canvas(width // PLAN_STEP, height // PLAN_STEP, rng))
-    pixels = draw_section(zones, (width, height), stain_of(case), rng)
-    mark_synthetic(pixels, width / 1600)
-    size = round(microns[0] / mpp), round(microns[1] / mpp)
-    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+    drawn = draw_section(zones, (width, height), stain_of(case), rng)
+    mark_synthetic(drawn, width / 1600)
+    # A finer scan is the same drawing enlarged: real ones are about as soft.
+    side = round(_TILE * MPP / mpp)
+    pixels = cv2.resize(drawn, (tiles[0] * side, tiles[1] * side), interpolation=cv2.INTER_CUBIC)
+
+    def tile_at(column: int, row: int) -> Pixels:
+        return np.asarray(pixels[row * _TILE :, column * _TILE :][:_TILE, :_TILE], np.uint8)
+
+    write_slide(path, pixels.shape[1], pixels.shape[0], mpp, tile_at, _TILE)
 
 
 def _wall(plan: Canvas) -> dict[str, Mask]:

@@ -12,10 +12,9 @@ _MUCIN: Dye = (21, 9, 0)
 _RED_CELL: Dye = (8, 105, 70)
 
 
-def draw_stroma(canvas: Canvas, zone: Mask) -> None:
+def draw_stroma(canvas: Canvas, zone: Mask, heading: complex) -> None:
     """Wavy collagen everywhere, as the ground for other tissues, and fibroblasts in `zone`."""
     rng = canvas.rng
-    heading = canvas.headings(1)[0]
     xs = np.arange(canvas.width, dtype=np.float32)
     ys = np.arange(canvas.height, dtype=np.float32)[:, None]
     cos, sin = float(heading.real), float(heading.imag)
@@ -194,11 +193,11 @@ def draw_edges(canvas: Canvas, glass: Mask, mucosa: Mask) -> None:
     edge = np.mean([np.roll(steps, shift) for shift in range(-4, 5)], axis=0)
     frame = np.array([0, canvas.width, complex(canvas.width, canvas.height), 1j * canvas.height, 0])
     canvas.fill(np.concatenate([frame, edge, edge[:1]]), CLEAR)
-    canvas.stroke(edge, _COLLAGEN, 7)
     inward = -1j * _tangents(edge)
     lined = canvas.at(mucosa, edge + 30 * inward)
+    canvas.fill(ovals((edge + 26 * inward)[lined], 56, 20, inward[lined]), _CYTOPLASM, 0.1)
+    canvas.stroke(edge, (26, 86, 0), 6)
     edge, inward = edge[lined], inward[lined]
-    canvas.fill(ovals(edge + 22 * inward, 58, 20, inward), _CYTOPLASM, 0.1)
     basal = edge + rng.uniform(35, 42, len(edge)) * inward
     canvas.fill(ovals(basal, rng.uniform(14, 21, len(edge)), 7, inward), (135, 50, 0), 0.2)
     goblet = rng.random(len(edge)) < 0.15
