@@ -25,7 +25,7 @@ from desktop_app.features import cards, fetching, store
 def default_model():
     card = cards.find_card("dinov2")
     fetching.prepare(card)
-    return [store.graph_path(card, part, "int8") for part in fetching.PARTS]
+    return [store.graph_path(card, part, "int8") for part in store.PARTS]
 
 
 def render_icon():

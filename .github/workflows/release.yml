@@ -52,7 +52,8 @@ jobs:
           SLIDEKIN_MODELS: ${{ runner.temp }}/models
         run: |
           ${{ matrix.program }} demo --no-window
-          ls "$SLIDEKIN_MODELS"/*.onnx
+          # The demo can do without the model; this cannot.
+          ${{ matrix.program }} --catalog build/catalog import --encoder dinov2 build/slidekin/slidekin.png
       - name: Pack
         run: ${{ matrix.pack }}
       - uses: actions/upload-artifact@v4
