@@ -162,7 +162,8 @@ def _names(path: Path) -> Iterator[str | Path]:
 
 
 def _origin(item: Item) -> tuple[int, int]:
-    if item.kind == "image":
+    # Until it is indexed and has a size, a slide passes for an image.
+    if item.kind == "image" and item.width:
         return 0, 0
     with open_item(item) as picture:
         return picture.origin

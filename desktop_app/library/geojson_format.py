@@ -103,7 +103,7 @@ def _feature(annotation: Annotation) -> dict[str, Any]:
 def _parsed(path: Path, skipped: Counter[str]) -> Any:
     def slimmed(member: dict[str, Any]) -> dict[str, Any]:
         """Detections come by the million, so each is let go as soon as it is parsed."""
-        if member.get("type") != "Feature":
+        if "geometry" not in member:
             return member
         properties = member.get("properties")
         properties = properties if isinstance(properties, dict) else {}
