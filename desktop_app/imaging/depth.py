@@ -17,6 +17,8 @@ CHANNEL_COLOURS: list[Colour] = [
     (255, 0, 255),
     (255, 255, 0),
     (0, 255, 255),
+    (255, 128, 0),
+    (128, 128, 128),
 ]
 _RGB: list[Colour] = [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
 _SAMPLED_PIXELS = 500_000
@@ -32,10 +34,9 @@ class Display:
     colours: Sequence[Colour] | None = None
 
     @classmethod
-    def fit(cls, samples: NDArray, colours: Sequence[Colour] | None = None) -> "Display":
-        """`samples` is height x width x channels, without alpha."""
-        step = max(1, round((samples[..., 0].size / _SAMPLED_PIXELS) ** 0.5))
-        values = samples[::step, ::step].reshape(-1, samples.shape[-1])
+    def fit(cls, pixels: NDArray, colours: Sequence[Colour] | None = None) -> "Display":
+        """`pixels` has a row for each pixel, and a column for each channel but alpha."""
+        values = pixels[:: len(pixels) // _SAMPLED_PIXELS | 1]
         if colours and _is_brightfield(values):
             return cls(np.zeros(3), np.full(3, 255.0), _RGB)
         if colours:
@@ -49,12 +50,18 @@ class Display:
         return self.colours is not None and self.colours is not _RGB
 
     def show(self, samples: NDArray) -> Image.Image:
-        span = self.high - self.low
-        shown = ((samples - self.low) * (255 / span)).astype(np.float32)
+        gain = 255 / (self.high - self.low)
+        shown = (samples - self.low.astype(np.float32)) * gain.astype(np.float32)
         shown = np.nan_to_num(shown, copy=False).clip(0, 255, out=shown)
         if self.colours:
             shown = (shown @ (np.array(self.colours, np.float32) / 255)).clip(0, 255)
         return as_image((shown + 0.5).astype(np.uint8))
+
+
+def channel_colours(stated: Sequence[Colour], count: int) -> Sequence[Colour]:
+    """The file's own colours, if it has them and they tell its channels apart."""
+    is_usable = len(stated) >= count and len(set(stated[:count])) > 1
+    return (stated if is_usable else CHANNEL_COLOURS)[:count]
 
 
 def as_image(samples: NDArray[np.uint8]) -> Image.Image:

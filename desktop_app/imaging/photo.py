@@ -110,7 +110,7 @@ class _DeepImage:
     def __init__(self, samples: NDArray) -> None:
         self._samples = samples
         self._colours = 3 if samples.shape[-1] >= 3 else 1
-        self._display = Display.fit(samples[..., : self._colours])
+        self._display = Display.fit(samples.reshape(-1, samples.shape[-1])[:, : self._colours])
 
     def crop(self, box: tuple[int, int, int, int]) -> Image.Image:
         part = self._samples[box[1] : box[3], box[0] : box[2]]

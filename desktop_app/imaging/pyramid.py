@@ -17,6 +17,7 @@ from desktop_app.imaging.picture import Picture, Pixels
 
 _CHUNK_SIDE = 2048
 _SMALLEST_GAP = 256
+_SPOT_SIDE = 256
 _PREVIEW_CELLS = 64
 _DAMAGED = {
     "image": "The image data are damaged or cut short.",
@@ -58,7 +59,7 @@ class Pyramid(Picture):
 
     @abstractmethod
     def _decode(self, level: int, rect: Rect) -> Image.Image:
-        """`rect` of a level as stored, in that level's pixels, always in one `scalable` mode."""
+        """`rect` of a level as stored, in that level's pixels, in a `scalable` mode."""
 
     @property
     def _background(self) -> Colour:
@@ -122,14 +123,14 @@ class Pyramid(Picture):
         index, level = len(self._levels) - 1, self._levels[-1]
         pitch = max(level.width, level.height) / _PREVIEW_CELLS
         columns, rows = math.ceil(level.width / pitch), math.ceil(level.height / pitch)
-        spots = Image.new("RGBA", (columns, rows))
+        rough = Image.new("RGBA", (columns, rows))
         for row, column in np.ndindex(rows, columns):
             # Aligned, so that a spot lies within one tile.
             x = int((column + 0.5) * level.width / columns) // 16 * 16
             y = int((row + 0.5) * level.height / rows) // 16 * 16
             spot = Rect(x, y, 16, 16).intersection(Rect(0, 0, level.width, level.height))
-            spots.paste(decode(index, spot).reduce(16), (column, row))
-        return spots.resize(size, Image.Resampling.BILINEAR)
+            rough.paste(decode(index, spot).reduce(16), (column, row))
+        return rough.resize(size, Image.Resampling.BILINEAR)
 
     def _finish(self, image: Image.Image) -> Image.Image:
         image = to_srgb(image, self._profile, self._background)
@@ -150,6 +151,14 @@ class Pyramid(Picture):
         if self._orientation in (3, 4, 7, 8):
             y = self.height - upright.bottom
         return Rect(*self._swapped((x, y)), *self._swapped((width, height)))
+
+
+def spots(level: Level) -> Iterator[Rect]:
+    """All of a small level, or squares spread over a large one, to judge its brightness by."""
+    whole = Rect(0, 0, level.width, level.height)
+    across, down = (max(_SPOT_SIDE, math.ceil(length / 8)) for length in whole[2:])
+    for part in _parts(whole, across, down):
+        yield Rect(part.x, part.y, _SPOT_SIDE, _SPOT_SIDE).intersection(whole)
 
 
 class _Salvage:
@@ -202,6 +211,8 @@ def _gather(decode: Decode, level: int, source: Rect, factor: Size) -> Image.Ima
         if whole is None:
             size = math.ceil(source.width / across), math.ceil(source.height / down)
             whole = Image.new(image.mode, size)
+        if image.mode != whole.mode and "A" in image.mode:
+            whole = whole.convert(image.mode)
         whole.paste(image, ((part.x - source.x) // across, (part.y - source.y) // down))
     assert whole is not None
     return whole

@@ -34,6 +34,7 @@ def write_slide(
     import tifffile
 
     with ExitStack() as stack:
+        draft = stack.enter_context(replacing(path))
         sizes = [(width, height)]
         while max(sizes[-1]) > _COARSEST_SIDE:
             sizes.append((max(1, sizes[-1][0] // _STEP), max(1, sizes[-1][1] // _STEP)))
@@ -44,7 +45,6 @@ def write_slide(
         tiles = [_finest_tiles(sizes[0], side, tile_at, coarser[0] if coarser else None)]
         tiles += [level.tiles() for level in coarser]
         description = f"Aperio Image Library\n{width}x{height} ({side}x{side}) JPEG/RGB"
-        draft = stack.enter_context(replacing(path))
         with tifffile.TiffWriter(draft, bigtiff=True) as tiff:
             for (across, down), encoded in zip(sizes, tiles, strict=True):
                 tiff.write(
