@@ -62,8 +62,9 @@ def export_regions(library: Library, folder: Path, report: Report = silent) -> O
         report("Exporting regions", place, len(ids))
         annotations = []
         for region in outlining.regions_of(library, item.id):
-            classes = [(vocabulary[tag].path, vocabulary[tag].colour) for tag in region.tags]
-            annotations += [Annotation(region.outline, *each) for each in classes or [(None, None)]]
+            named = [vocabulary[tag] for tag in region.tags]
+            tagged = [Annotation(region.outline, tag.path, tag.colour) for tag in named]
+            annotations += tagged or [Annotation(region.outline)]
         origin = None
         with suppress(Unreadable):
             origin = _origin(item)

@@ -154,7 +154,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour("canvas"))
+            painter.fillRect(self.rect(), theme.colour("hover"))
             if self.loader.pyramid is None:
                 painter.setPen(theme.colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap

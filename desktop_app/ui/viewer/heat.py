@@ -40,7 +40,7 @@ class Heat(NamedTuple):
             xs = first[alike, 0, None, None] + np.arange(across)
             ys = first[alike, 1, None, None] + np.arange(down)[:, None]
             grid[ys, xs] = colours[alike, None, None]
-        covered = Rect(*origin.tolist(), round(columns * cell), round(rows * cell))
+        covered = Rect(int(origin[0]), int(origin[1]), round(columns * cell), round(rows * cell))
         return cls(_image(grid), covered)
 
 
@@ -52,7 +52,9 @@ class HeatMap(Layer):
         self.heat: Heat | None = None
         self.title = plain.ElidedLabel(role="heading")
         self.low, self.high = plain.label(role="muted"), plain.label(role="muted")
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, value=55, pageStep=10)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(0, 100)
+        self.opacity.setValue(55)
         self.opacity.setAccessibleName("Heat map opacity")
         self.opacity.valueChanged.connect(lambda: canvas.update())
         ramp = QLabel(scaledContents=True)

@@ -1,5 +1,6 @@
 """Buttons for the usual objectives, and the magnification now on screen."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -23,7 +24,7 @@ class Magnifier(QFrame):
         self.reading.setAccessibleName("Magnification")
         self.reading.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.reading.setFixedWidth(self.fontMetrics().horizontalAdvance("1600%") + 8)
-        actions = {
+        actions: dict[str, Callable[[], None]] = {
             "Fit": canvas.frame,
             "100%": partial(canvas.zoom_to, 1),
             **{f"{power}×": partial(self._use_objective, power) for power in _OBJECTIVES},
@@ -32,7 +33,10 @@ class Magnifier(QFrame):
         for text, action in actions.items():
             self.buttons[text] = plain.link(text, action)
             self.buttons[text].setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(plain.row(*self.buttons.values(), self.reading, margins=4, spacing=0))
+        divider = plain.frame("card")
+        divider.setFixedWidth(1)
+        parts = self.reading, divider, 4, *self.buttons.values()
+        self.setLayout(plain.row(*parts, margins=4, spacing=0))
         canvas.float_over(self, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
         canvas.changed.connect(self._refresh)
         canvas.moved.connect(self._refresh)

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from desktop_app.ui.viewer.layer import INK, MARGIN, Layer, draw_line, draw_plate
+from desktop_app.ui.viewer.layer import MARGIN, Layer, draw_line, draw_plate
 
 _LONGEST = 168
 _LEAST_MARK = 6
+_MARK = QColor("#ff8a3d")
 
 
 class Minimap(Layer):
@@ -25,7 +26,7 @@ class Minimap(Layer):
 
     def paint(self, painter: QPainter) -> None:
         area, pyramid = self.area, self.canvas.loader.pyramid
-        overview = pyramid and self.canvas.loader.cached(pyramid.top)
+        overview = self.canvas.loader.cached(pyramid.top) if pyramid else None
         if area.isEmpty() or pyramid is None or overview is None:
             return
         draw_plate(painter, area.adjusted(-2, -2, 2, 2))
@@ -36,7 +37,7 @@ class Minimap(Layer):
         mark = QRectF(0, 0, width, height)
         middle = QPointF(seen.x + seen.width / 2, seen.y + seen.height / 2)
         mark.moveCenter(area.topLeft() + middle * scale)
-        draw_line(painter, QPolygonF(mark), INK, 1.5)
+        draw_line(painter, QPolygonF(mark), _MARK, 1.5)
 
     def press(self, spot: QPointF) -> bool:
         if not self.area.contains(spot):
