@@ -12,7 +12,7 @@ from desktop_app.features.cards import Card
 from desktop_app.features.colour import colour_view
 from desktop_app.features.squares import to_square
 from desktop_app.imaging.picture import Pixels
-from desktop_app.vectors import Views
+from desktop_app.vectors import Views, taken
 
 
 class Model(Protocol):
@@ -30,8 +30,8 @@ class Encoder:
     def encode(self, pictures: Sequence[Pixels], whole: bool) -> Views:
         """A row of unit length for each picture, in the card's `views`, or else `tile_views`."""
         if not len(pictures):
-            wanted = self.card.views if whole else self.card.tile_views
-            return {view: np.empty((0, 0), np.float32) for view in wanted}
+            # Only the model knows how wide its views are.
+            return taken(self.encode([np.zeros((1, 1, 3), np.uint8)], whole), slice(0))
         squares = np.stack([to_square(picture, self.card.side) for picture in pictures])
         described = self._model.describe(squares, whole)
         views = {view: _joined(parts) for view, parts in described.items()}

@@ -107,7 +107,7 @@ def _sole_writer(card: Card, report: Report) -> Iterator[None]:
             report(f"Waiting to set up {card.title}", 0, 0)
     try:
         for abandoned in folder.glob(".draft-*"):
-            abandoned.unlink()
+            abandoned.unlink(missing_ok=True)
         yield
     finally:
         lock.release()

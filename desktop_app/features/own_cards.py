@@ -6,6 +6,7 @@ hashing a gigabyte of weights at every start.
 
 import hashlib
 import json
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -30,7 +31,7 @@ LARGEST_ONNX_SIDE = 2048
 
 
 def find_own_card(name: str) -> Card:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     try:
         if name and path.exists():
             return _local_card(path.resolve())

@@ -85,7 +85,7 @@ class _Graph:
             gate = self.op("Slice", x, [0], [hidden], [2])
             gate = self.op("Mul", gate, self.op("Sigmoid", gate))
             x = self.op("Mul", gate, self.op("Slice", x, [hidden], [2 * hidden], [2]))
-        return self.op("Add", tokens, self.widen(self.linear(x, block.contraction)))
+        return self.op("Add", tokens, self.widen(self.contract(x, block.contraction)))
 
     def attention(self, x: str, block: Block) -> str:
         def by_head(layer: Affine, order: list[int]) -> str:
@@ -104,6 +104,9 @@ class _Graph:
     def linear(self, x: str, layer: Affine) -> str:
         product = self.op("MatMul", x, layer.weight.astype(np.float16))
         return self.op("Add", product, layer.bias.astype(np.float16))
+
+    def contract(self, x: str, layer: Affine) -> str:
+        return self.linear(x, layer)
 
     def activate(self, x: str) -> str:
         return self.op("Gelu", x, approximate="none" if self.card.activation == "gelu" else "tanh")
@@ -165,6 +168,15 @@ class _Int8Graph(_Graph):
     def linear(self, x: str, layer: Affine) -> str:
         weight, scales = quantised(layer.weight)
         return self.op("DynamicQuantizeMatMul", x, weight, scales, "", layer.bias, domain=_FUSED)
+
+    def contract(self, x: str, layer: Affine) -> str:
+        """Each token is scaled on its own here, since registers and the like can be hundreds of
+        times larger than the rest, which one shared 8-bit range would round to nothing."""
+        largest = self.op("ReduceMax", self.op("Abs", x), [2])
+        largest = self.op("Max", largest, np.array([1e-6], np.float32))
+        x = self.op("Div", x, largest)
+        x = self.op("DynamicQuantizeMatMul", x, *quantised(layer.weight), domain=_FUSED)
+        return self.op("Add", self.op("Mul", x, largest), layer.bias)
 
     def narrow(self, x: str) -> str:
         return x
