@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 # Read once, when the library loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -12,7 +13,7 @@ onnxruntime.disable_telemetry_events()
 # Failures are raised as well as logged, and the user hears of them once, in plain words.
 onnxruntime.set_default_logger_severity(4)
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 VERSION: str = onnxruntime.__version__
 offered_providers = onnxruntime.get_available_providers
 

@@ -125,7 +125,7 @@ def _assemble(tensors: _Tensors, card: Card) -> Vit:
     if card.side % patch or card.width % card.heads:
         raise ValueError
     # The pixels' normalisation is linear too, so it is folded into the first layer.
-    kernel = kernel.transpose(2, 3, 1, 0) / np.float32(card.std)[:, None]
+    kernel = kernel.transpose(2, 3, 1, 0) / np.array(card.std, np.float32)[:, None]
     bias = tensors.take("patch_embed.proj.bias") - np.einsum("yxcw,c->w", kernel, card.mean)
 
     prefix = tensors.take("cls_token").reshape(1, width)
@@ -150,7 +150,7 @@ def _assemble(tensors: _Tensors, card: Card) -> Vit:
         )
     return Vit(
         patch=patch,
-        patch_weight=kernel.reshape(-1, width) / 255,
+        patch_weight=(kernel.reshape(-1, width) / 255).astype(np.float32),
         patch_offsets=(_resampled(positions[placed:], grid, card.antialias) + bias).astype(
             np.float32
         ),

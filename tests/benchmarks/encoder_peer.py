@@ -1,7 +1,7 @@
 """The peer: the same models in PyTorch, run by an interpreter that has it. Nothing of Slidekin's.
 
-    python -m venv peers && peers/bin/pip install torch transformers timm pillow
-    peers/bin/python tests/benchmarks/encoder_peer.py rate facebook/dinov2-small FOLDER
+    python -m venv ../peers && ../peers/bin/pip install torch transformers timm pillow
+    ../peers/bin/python tests/benchmarks/encoder_peer.py rate facebook/dinov2-small FOLDER
 
 From another benchmark, `run_peer(python, "rate", model, folder)` returns what that prints.
 """
