@@ -37,3 +37,8 @@ class Examples:
     def truthful(self) -> Flags:
         """Rows that can be judged against: tagged, with no tag accepted in bulk."""
         return self.tagged & ~((self.labels > 0) & ~self.trusted).any(axis=1)
+
+    @property
+    def all_alike(self) -> bool:
+        """Whether every row has the same tags, so that none is a negative for another's."""
+        return bool(((self.labels > 0) == (self.labels[:1] > 0)).all())

@@ -1,34 +1,53 @@
 """What was learned from the tags, and the rankings and suggestions that follow from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from desktop_app.learning import onse
+from desktop_app.learning import onse, ranking
 from desktop_app.learning.arrays import (
+    Flags,
     Floats,
     Ints,
     Labels,
     Storable,
     Views,
+    blocks,
     count,
     join,
     largest,
+    locate,
+    shares,
     take,
 )
 from desktop_app.learning.examples import Examples
+from desktop_app.learning.kernel import Kernel
+from desktop_app.learning.memory import Memory
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report, silent
 
 METHODS = ("best", "visual", "onse", "interrelation")
+SHOWN_CHANCE = 0.4
+EVIDENCE_AMONG = 20
+SAME_IMAGE = 0.995
+# With no more examples than this, solving everything is as quick as an edit needs.
+ALWAYS_SOLVED = 200
 
 
 @dataclass(frozen=True)
 class Rows:
     views: Views
-    profiles: Floats
-    labels: Labels
+    profiles: Floats  # from `Model.profiles`
+    labels: Labels  # the rows' own tags and rejections, in the order of `Model.tag_ids`
+
+    def __len__(self) -> int:
+        return len(self.profiles)
+
+    def take(self, rows: Any) -> "Rows":
+        return Rows(take(self.views, rows), self.profiles[rows], self.labels[rows])
 
 
 @dataclass(frozen=True)
@@ -36,21 +55,17 @@ class Suggestion:
     tag_id: int
     chance: float
     shown: bool
-    evidence: tuple[int, ...]
+    evidence: tuple[int, ...]  # keys of the like examples that have the tag, nearest first
 
 
 @dataclass(frozen=True)
 class Model(Storable):
     space: Space
     tuning: Tuning
-    weights: dict[str, float]
-    tag_ids: Ints
-    keys: Ints
-    views: Views
-    labels: Labels
-    inverse: Floats
-    dual: Floats
-    complete: bool
+    memory: Memory
+    to_tags: Floats  # ONSE's pseudo-inverse
+    kernel: Kernel
+    complete: bool  # False while the kernel's weights lag behind the tags
 
     @classmethod
     def learn(
@@ -62,75 +77,173 @@ class Model(Storable):
         report: Report = silent,
         quick: bool = False,
     ) -> "Model":
-        weights = tuning.weights(space, examples.views)
-        examples = examples.take(examples.tagged)
-        words = _words(space, examples.views)
-        tags = examples.labels > 0
-        basis = onse.Embedding.blank(tags.shape[1], words.shape[1]).learn(words, tags).basis
-        x = join(examples.views, weights)
-        dual = np.linalg.solve(np.exp(2 * (x @ x.T - 1)) + 0.1 * np.eye(len(x)), tags)
-        return cls(
-            space,
-            tuning,
-            weights,
-            examples.tag_ids,
-            examples.keys,
-            examples.views,
-            examples.labels,
-            onse.pseudo_inverse(basis),
-            dual.astype("f4"),
-            not quick,
-        )
+        """ONSE goes on from `previous`. If `quick`, the kernel's weights stay as they were."""
+        if previous and not previous._fits(space, examples.views):
+            previous = None
+        memory = Memory.learn(space, examples, previous.memory if previous else None, report)
+        to_tags = onse.pseudo_inverse(memory.embedding.basis, memory.counts > 0)
+        if quick and previous and previous.kernel.solved.any() and len(examples) > ALWAYS_SOLVED:
+            columns = locate(examples.tag_ids, previous.tag_ids)
+            kernel = previous.kernel.relabelled(examples, previous.tuning, columns)
+            return cls(space, previous.tuning, memory, to_tags, kernel, complete=False)
+        tuning = tuning.for_views(space, examples.views)
+        kernel = Kernel.solve(examples, tuning, report)
+        return cls(space, tuning, memory, to_tags, kernel, complete=True)
+
+    @property
+    def tag_ids(self) -> Ints:
+        return self.memory.tag_ids
+
+    def vectors(self, views: Views) -> Floats:
+        """One vector a row, whose inner products are the visual scores."""
+        return join(views, self._weights)
 
     def profiles(self, views: Views) -> Floats:
-        words = _words(self.space, {name: views[name] for name in self.views})
-        kernel = np.exp(2 * (self._cosines(views, self.views) - 1))
-        return np.hstack([(kernel @ self.dual).clip(0, 1), onse.tag_profiles(words @ self.inverse)])
+        """For each row and tag: the chance, then the kernel's score, then ONSE's share."""
+        profiles = np.zeros((count(views), 3 * len(self.tag_ids)), np.float32)
+        if self._examples.any():
+            for block in blocks(len(profiles), 512):
+                kernel, shared, nearest = self._opinions(take(views, block))
+                profiles[block] = np.hstack(
+                    [self._chances(kernel, shared, nearest), kernel, shared]
+                )
+        return profiles
 
     def chances(self, rows: Rows) -> Floats:
-        guess = rows.profiles[:, : len(self.tag_ids)]
-        return np.where(rows.labels == 0, guess, rows.labels > 0)
+        """The calibrated chance of each tag: 1 for a row's own, 0 for one that it rejects."""
+        return np.where(rows.labels == 0, self._part(rows, "best"), rows.labels > 0)
+
+    def review_scores(self, rows: Rows, column: int) -> Floats:
+        """For ordering rows by how likely one tag is, even where all chances are near 0 or 1."""
+        chances, kernel = (self._part(rows, part)[:, column] for part in ("best", "interrelation"))
+        return np.where(rows.labels[:, column] < 0, -1, chances + 0.01 * kernel)
+
+    def tag_scores(self, rows: Rows, method: str = "best") -> Floats:
+        """Each method's order of the tags for each row, whatever tags the row has."""
+        if method == "visual":
+            return self._neighbours_vote(rows.views)
+        scores = self._part(rows, method)
+        return ranking.suggestion_worth(scores, self._counts) if method == "best" else scores
 
     def score(
         self, query: Rows, candidates: Rows, method: str = "best", appearance: float | None = None
     ) -> Floats:
-        looks = self._cosines(query.views, candidates.views)[0]
-        if method == "visual" or not len(self.keys):
-            return looks
-        if method == "onse":
-            m = len(self.tag_ids)
-            return candidates.profiles[:, m:] @ query.profiles[0, m:]
-        share = self.tuning.appearance if appearance is None else appearance
-        return share * looks + (1 - share) * np.minimum(
-            self.chances(candidates) @ self.chances(query)[0], 1
-        )
+        """`appearance` runs from 0, same tags, to 1, looks alike. None is the tuned blend."""
+        probe = self.visual_probe(query.views)
+        cosines = np.sum([candidates.views[name] @ probe[name][0] for name in probe], axis=0)
+        if method == "visual" or not self._examples.any():
+            return cosines
+        if method == "best":
+            ours = ranking.beliefs(self._part(query, method), query.labels)[0]
+            agreed = ranking.agreement(
+                ours, self._part(candidates, method), candidates.labels, cosines
+            )
+            default = self.tuning.appearance
+        else:
+            agreed, default = self._shares(candidates, method) @ self._shares(query, method)[0], 0
+        return ranking.blend(agreed, cosines, default if appearance is None else appearance)
 
     def suggest(self, query: Rows) -> list[Suggestion]:
-        chances, looks = self.chances(query)[0], self._cosines(query.views, self.views)[0]
-        near = largest(looks, 20)
-        return [
-            Suggestion(
-                int(self.tag_ids[t]),
-                float(chances[t]),
-                bool(chances[t] > 0.4),
-                tuple(self.keys[near[self.labels[near, t] > 0]].tolist()),
+        """Every tag that has examples and that the query has neither got nor rejected."""
+        if not self._examples.any():
+            return []
+        cosines = self.tuning.similarity.vectors(self.kernel.points) @ self.vectors(query.views)[0]
+        own = query.labels[0] > 0
+        chances = self._part(query, "best")[0]
+        if own.any():
+            chances = self._further_chances(query, cosines) * self._compatibility(own)
+            cosines[cosines > SAME_IMAGE] = -np.inf
+        open_ = (query.labels[0] == 0) & (self._counts > 0)
+        chances = np.where(open_, chances, 0)
+        worth = np.where(open_, ranking.suggestion_worth(chances[None], self._counts)[0], -np.inf)
+        near = largest(np.where(self._examples, cosines, -np.inf), EVIDENCE_AMONG)
+        near = near[cosines[near] > 0]
+        suggestions = []
+        for column in ranking.suggestion_order(chances, worth)[: open_.sum()]:
+            alike = near[self.kernel.tags[near, column]]
+            chance = float(chances[column])
+            suggestions.append(
+                Suggestion(
+                    int(self.tag_ids[column]),
+                    chance,
+                    shown=chance >= SHOWN_CHANCE and len(alike) > 0,
+                    evidence=tuple(self.kernel.keys[alike].tolist()),
+                )
             )
-            for t in np.argsort(-chances)
-            if not query.labels[0, t]
-        ]
+        return suggestions
 
     def visual_probe(self, views: Views) -> Views:
-        return {name: views[name] * weight for name, weight in self.weights.items()}
+        """Summed over the views, its inner products with stored rows are the visual scores."""
+        return {name: views[name] * weight for name, weight in self._weights.items()}
 
     def tag_probe(self, column: int) -> Views:
-        views = take(self.views, self.labels[:, column] > 0)
-        return self.visual_probe(
-            {n: v.sum(0, keepdims=True) / max(count(views), 1) for n, v in views.items()}
+        """One row, whose inner product is largest with the rows likeliest to have the tag."""
+        vectors = self.tuning.similarity.vectors(self.kernel.points)
+        direction = self.kernel.precision @ vectors[self.kernel.tags[:, column]].sum(axis=0)
+        probe, start = {}, 0
+        for name, weight in self._weights.items():
+            size = self.space.projections[name].axes.shape[1]
+            part = direction[start : start + size] if weight else np.zeros(size, np.float32)
+            probe[name], start = part[None] * weight**0.5, start + size * bool(weight)
+        return probe
+
+    @property
+    def _weights(self) -> dict[str, float]:
+        return self.tuning.similarity.weights
+
+    @cached_property
+    def _counts(self) -> Ints:
+        return self.memory.counts
+
+    @cached_property
+    def _examples(self) -> Flags:
+        """The kernel's landmarks that have a tag."""
+        return self.kernel.tags.any(axis=1)
+
+    def _fits(self, space: Space, views: Views) -> bool:
+        return self._weights.keys() == views.keys() and all(
+            np.array_equal(self.space.projections[name].words, space.projections[name].words)
+            for name in views
         )
 
-    def _cosines(self, first: Views, second: Views) -> Floats:
-        return sum(probe @ second[name].T for name, probe in self.visual_probe(first).items())
+    def _part(self, rows: Rows, method: str) -> Floats:
+        start = ("best", "interrelation", "onse").index(method) * len(self.tag_ids)
+        return rows.profiles[:, start : start + len(self.tag_ids)]
 
+    def _shares(self, rows: Rows, method: str) -> Floats:
+        part = self._part(rows, method)
+        return part if method == "onse" else onse.tag_profiles(part)
 
-def _words(space: Space, views: Views) -> Floats:
-    return np.hstack([space.projections[n].word_shares(v) for n, v in views.items()]) / len(views)
+    def _opinions(self, views: Views) -> tuple[Floats, Floats, Floats]:
+        """The kernel's scores, ONSE's shares, and the cosine of the nearest tagged example."""
+        words = self.space.word_shares({name: views[name] for name in self._weights})
+        shared = onse.tag_profiles(words @ self.to_tags)
+        similarity = self.tuning.similarity
+        points = similarity.points(views)
+        cosines = similarity.cosines(points, self.kernel.points)
+        nearest = (cosines if self._examples.all() else cosines[:, self._examples]).max(axis=1)
+        scores = similarity.between(points, self.kernel.points, cosines) @ self.kernel.weights
+        return np.where(self.kernel.solved & (self._counts > 0), scores, shared), shared, nearest
+
+    def _chances(self, kernel: Floats, shared: Floats, nearest: Floats) -> Floats:
+        return self.tuning.calibration.chances(kernel, shared, nearest) * (self._counts > 0)
+
+    def _further_chances(self, query: Rows, cosines: Floats) -> Floats:
+        """A tagged image taught the model that it lacks all other tags, so it is left out again."""
+        kernel, closest = self._part(query, "interrelation"), int(cosines.argmax())
+        if cosines[closest] > SAME_IMAGE:
+            kernel = kernel - self.kernel.own_pull(closest, cosines, self.tuning)
+        nearest = cosines[self._examples & (cosines <= SAME_IMAGE)].max(initial=-1, keepdims=True)
+        return self._chances(kernel, self._part(query, "onse"), nearest)[0]
+
+    def _compatibility(self, own: Flags) -> Floats:
+        """Below 1 for tags that go with the given ones less often than chance would have it."""
+        tags = self.kernel.tags[self._examples]
+        together = np.stack([tags[having].sum(axis=0) for having in tags[:, own].T])
+        expected = np.outer(tags[:, own].sum(axis=0), tags.mean(axis=0))
+        return ((together + 1) / (expected + 1)).min(axis=0).clip(max=1).astype(np.float32)
+
+    def _neighbours_vote(self, views: Views) -> Floats:
+        vectors = self.tuning.similarity.vectors(self.kernel.points[self._examples])
+        votes = shares(np.exp(20 * (self.vectors(views) @ vectors.T - 1)) * 1e12)
+        return votes @ self.kernel.tags[self._examples].astype(np.float32)

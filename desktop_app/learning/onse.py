@@ -54,10 +54,14 @@ class Embedding:
         return Embedding(basis, mass)
 
 
-def pseudo_inverse(basis: Floats, ridge: float = RIDGE) -> Floats:
-    """Equation 4, words x tags, with β given as a share of the mean diagonal of SᵀS."""
+def pseudo_inverse(basis: Floats, taught: Flags, ridge: float = RIDGE) -> Floats:
+    """Equation 4, words x tags, with β given as a share of the mean diagonal of SᵀS.
+
+    A tag that is not `taught` scores zero.
+    """
+    basis = basis * taught[:, None]
     gram = (basis @ basis.T).astype(np.float64)
-    beta = ridge * np.trace(gram) / max(len(gram), 1) + TINY
+    beta = ridge * np.trace(gram) / max(taught.sum(), 1) + TINY
     return basis.T @ np.linalg.inv(gram + beta * np.eye(len(gram))).astype(np.float32)
 
 

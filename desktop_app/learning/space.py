@@ -50,6 +50,14 @@ class Space(Storable):
     def project(self, raw: Views) -> Views:
         return {name: self.projections[name].project(view) for name, view in raw.items()}
 
+    def word_shares(self, views: Views) -> Floats:
+        """Every view's words side by side, summing to 1."""
+        parts = [self.projections[name].word_shares(views[name]) for name in sorted(views)]
+        return np.hstack(parts) / len(parts)
+
+    def word_count(self, views: Views) -> int:
+        return sum(len(self.projections[name].words) for name in views)
+
 
 def _axes(centred: Floats) -> Floats:
     """Principal axes, half whitened. Random ones make up for those a small sample lacks."""

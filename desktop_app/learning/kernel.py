@@ -1,0 +1,118 @@
+"""The interrelation model as fitted to a catalog: its landmarks, and their weight for each tag."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from desktop_app.learning import interrelation
+from desktop_app.learning.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    count,
+    largest,
+    locate,
+    rearranged,
+    sample,
+    take,
+)
+from desktop_app.learning.examples import Examples
+from desktop_app.learning.tuning import Tuning
+from desktop_app.progress import Report
+
+MOST_REJECTIONS = 2000
+MOST_NEWCOMERS = 200
+NO_KEY = np.iinfo(np.int64).min
+
+
+@dataclass(frozen=True)
+class Kernel:
+    keys: Ints  # NO_KEY for a row of the untagged background
+    points: Floats
+    tags: Flags
+    weights: Floats
+    solved: Flags  # False for a tag that is newer than the weights
+    precision: Floats  # the inverse covariance of the vectors, for linear probes
+
+    @classmethod
+    def solve(cls, examples: Examples, tuning: Tuning, report: Report) -> "Kernel":
+        tagged = np.flatnonzero(examples.tagged)
+        rejecting = np.flatnonzero(~examples.tagged & examples.labels.any(axis=1))
+        rejecting = rejecting[sample(len(rejecting), MOST_REJECTIONS if len(tagged) else 0)]
+        similarity = tuning.similarity
+        if len(tagged) > interrelation.EXACT_LIMIT:
+            most = interrelation.landmark_count(len(tagged))
+            rows = interrelation.choose_landmarks(examples.labels > 0, min(most, len(tagged)))
+            keys, tags = examples.keys[rows], examples.labels[rows] > 0
+            points = similarity.points(take(examples.views, rows))
+            weights = interrelation.landmark_weights(
+                similarity, examples, rows, rejecting, tuning.ridge, tuning.bias, report
+            )
+        else:
+            keys, points, tags, weights = _exact(
+                examples.take(tagged), examples.take(rejecting), tuning
+            )
+        vectors = similarity.vectors(points)
+        scatter = vectors.T @ vectors + np.eye(vectors.shape[1], dtype=np.float32)
+        return cls(keys, points, tags, weights, tags.any(axis=0), np.linalg.inv(scatter))
+
+    def relabelled(self, examples: Examples, tuning: Tuning, columns: Ints) -> "Kernel":
+        """The same weights under today's tags. New examples join as evidence, with no weight."""
+        rows = locate(self.keys, examples.keys)
+        solved = rearranged(self.solved, columns, 0)
+        fresh = np.flatnonzero(examples.labels[:, ~solved].max(axis=1, initial=0) > 0)
+        fresh = np.setdiff1d(fresh, rows)[:MOST_NEWCOMERS]
+        return replace(
+            self,
+            keys=np.append(self.keys, examples.keys[fresh]),
+            points=np.vstack([self.points, tuning.similarity.points(take(examples.views, fresh))]),
+            tags=rearranged(examples.labels, np.append(rows, fresh), 0) > 0,
+            weights=np.pad(rearranged(self.weights, columns, 1), ((0, len(fresh)), (0, 0))),
+            solved=solved,
+        )
+
+    def own_pull(self, landmark: int, cosines: Floats, tuning: Tuning) -> Floats:
+        """What a landmark adds to its own scores, judged from its nearest fellows."""
+        near = largest(cosines, 200)
+        points = self.points[np.append(near[near != landmark], landmark)]
+        system = tuning.similarity.between(points, points) + tuning.ridge * np.eye(len(points))
+        unexplained = np.linalg.cholesky(system)[-1, -1] ** 2 - tuning.ridge
+        return np.float32(unexplained) * self.weights[landmark]
+
+
+def _exact(
+    tagged: Examples, rejecting: Examples, tuning: Tuning
+) -> tuple[Ints, Floats, Flags, Floats]:
+    similarity = tuning.similarity
+    keys, points, tags = tagged.keys, similarity.points(tagged.views), tagged.labels > 0
+    if not len(keys):
+        return keys, points, tags, np.zeros(tags.shape, np.float32)
+    ridges = np.full(len(keys), tuning.ridge, np.float32)
+    if tagged.all_alike and count(tuning.background):
+        # With nothing to tell the tag from, the rest of the catalog stands in, as weak negatives.
+        others = _unlike(similarity.points(tuning.background), points, tuning)
+        keys = np.append(keys, np.full(len(others), NO_KEY))
+        ridges = np.append(
+            ridges, np.full(len(others), _weak_ridge(len(others), len(points), tuning), "f4")
+        )
+        points, tags = np.vstack([points, others]), np.pad(tags, ((0, len(others)), (0, 0)))
+    exact = interrelation.Exact(similarity.between(points, points), ridges)
+    weights = exact.weights(tags, tuning.bias)
+    if len(rejecting):
+        further = similarity.points(rejecting.views)
+        across, among = similarity.between(points, further), similarity.between(further, further)
+        weights = exact.with_rejections(weights, across, among, rejecting.labels < 0, tuning.ridge)
+        keys, points = np.append(keys, rejecting.keys), np.vstack([points, further])
+        tags = np.pad(tags, ((0, len(further)), (0, 0)))
+    return keys, points, tags, np.ascontiguousarray(weights)
+
+
+def _weak_ridge(others: int, examples: int, tuning: Tuning) -> float:
+    return 1.0
+
+
+def _unlike(background: Floats, examples: Floats, tuning: Tuning) -> Floats:
+    """The background, less the quarter that is most like the examples and may well be more."""
+    likeness = tuning.similarity.between(background, examples)
+    closest = np.sort(likeness, axis=1)[:, -5:].mean(axis=1)
+    return background[closest <= np.quantile(closest, 0.75)]

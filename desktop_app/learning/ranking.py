@@ -1,0 +1,62 @@
+"""The default ranking of results, and the order of suggestions."""
+
+import numpy as np
+
+from desktop_app.learning.arrays import Floats, Ints, Labels, largest
+from desktop_app.learning.measures import ANNOTATIONS
+
+QUERY_TAGS = 24  # the query's likeliest tags; the rest are too unlikely to change a ranking
+CORRELATION = 1.5  # how fast two images' tags come to agree as their cosine grows
+FURTHER_TAGS = 0.2  # the share of the score that is for having more than one tag in common
+WORTH_SUGGESTING = 0.1
+SHORT_LIST = 15
+
+
+def beliefs(chances: Floats, labels: Labels) -> Floats:
+    """The chance that each row has each tag, where what the user said overrules the model."""
+    tagged = (labels > 0).any(axis=1, keepdims=True)
+    return np.where(tagged | (labels < 0), labels > 0, chances)
+
+
+def agreement(query: Floats, chances: Floats, labels: Labels, cosines: Floats) -> Floats:
+    """Mostly the chance that each candidate shares a tag with the query, given its beliefs.
+
+    The model errs alike on images that look alike, so their tags are taken as correlated. Where
+    tags are certain that changes nothing; where they are guesses, looks decide.
+    """
+    likely = largest(query, QUERY_TAGS)
+    tagged = labels.max(axis=1, initial=0) > 0
+    said = labels[:, likely].T
+    ours = query[likely, None]
+    theirs = np.where(tagged | (said < 0), said > 0, chances[:, likely].T)
+    correlation = (CORRELATION * cosines).clip(0, 1)
+    both = ours * theirs + correlation * np.sqrt(ours * (1 - ours) * theirs * (1 - theirs))
+    # Neither may have any of the tags, and then only looks can tell whether they belong together.
+    neither = max(0.0, 1 - float(query.sum())) * (1 - theirs.sum(axis=0)).clip(min=0)
+    one = 1 - (1 - both).prod(axis=0) * (1 - neither * correlation)
+    many = both.sum(axis=0) / max(float(query.sum()), 1)
+    return (1 - FURTHER_TAGS) * one + FURTHER_TAGS * many
+
+
+def blend(agreed: Floats, cosines: Floats, appearance: float) -> Floats:
+    # Never quite zero, so that closer-looking images come first within a tag.
+    share = max(appearance, 0.01)
+    return (1 - share) * agreed + share * cosines
+
+
+def suggestion_worth(chances: Floats, counts: Ints) -> Floats:
+    """What suggesting each tag is worth, among each row's likeliest few.
+
+    A right suggestion tells more, and a wrong one costs more, the rarer the tag.
+    """
+    worth = (chances - WORTH_SUGGESTING) / np.sqrt(counts + 1, dtype=np.float32)
+    cut = np.sort(chances, axis=1)[:, -SHORT_LIST:][:, :1]
+    return np.where(chances >= cut, worth, chances - 2)
+
+
+def suggestion_order(chances: Floats, worth: Floats) -> Ints:
+    """One row's tags by worth, except that the first five are put likeliest first."""
+    order = np.argsort(-worth, kind="stable")
+    first = order[:ANNOTATIONS]
+    likeliest = np.argsort(-np.where(np.isfinite(worth), chances, -1)[first], kind="stable")
+    return np.append(first[likeliest], order[ANNOTATIONS:])
