@@ -65,6 +65,12 @@ def largest(scores: NDArray[Any], most: int) -> Ints:
     return np.take_along_axis(top, order, axis=-1)
 
 
+def members(groups: Ints) -> Iterator[Ints]:
+    """The positions that hold each value, a value at a time."""
+    order = np.argsort(groups, kind="stable")
+    return iter(np.split(order, np.flatnonzero(np.diff(groups[order])) + 1))
+
+
 def locate(wanted: Ints, among: Ints) -> Ints:
     """Where each wanted id stands among the others, or -1."""
     if not len(among):

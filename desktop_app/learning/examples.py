@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from desktop_app.learning.arrays import Flags, Ints, Labels, Views, take
+import numpy as np
+
+from desktop_app.learning.arrays import Flags, Ints, Labels, Views, sample, take
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Examples:
             trusted=self.trusted[rows],
             cases=self.cases[rows],
         )
+
+    def to_judge(self, most: int) -> "Examples":
+        """Up to `most` tagged rows. Truthful ones come first, since the others only teach."""
+        truthful = self.truthful
+        first, rest = np.flatnonzero(truthful), np.flatnonzero(self.tagged & ~truthful)
+        first = first[sample(len(first), most)]
+        return self.take(np.union1d(first, rest[sample(len(rest), most - len(first))]))
 
     @property
     def tagged(self) -> Flags:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_app.learning.arrays import Flags, Floats, Ints, join
+from desktop_app.learning.arrays import Flags, Floats, Ints, join, members
 from desktop_app.learning.examples import Examples
-from desktop_app.learning.interrelation import members
 
 # Without cases, the examples of each set of tags are split by looks into this many stand-ins.
 STAND_IN_CASES = 16

@@ -3,13 +3,12 @@
 Images are rows, so `weights` is the paper's Mᵀ and a query's scores are `similarities @ weights`.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from desktop_app.learning.arrays import Flags, Floats, Ints, blocks, take
+from desktop_app.learning.arrays import Flags, Floats, Ints, blocks, members, take
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.similarity import Similarity
 from desktop_app.progress import Report, silent
@@ -75,11 +74,6 @@ class Exact:
             scores[rows] = tags[rows] - back @ plain[rows]
             lifts[rows] = back @ (strip @ strip.T @ back @ signed[rows] - twice[rows])
         return scores, lifts
-
-
-def members(groups: Ints) -> Iterator[Ints]:
-    order = np.argsort(groups, kind="stable")
-    return iter(np.split(order, np.flatnonzero(np.diff(groups[order])) + 1))
 
 
 def landmark_count(images: int) -> int:

@@ -94,6 +94,10 @@ class Model(Storable):
     def tag_ids(self) -> Ints:
         return self.memory.tag_ids
 
+    def visual_views(self, views: Views) -> Views:
+        """Those of the views that this model looks at."""
+        return {name: views[name] for name in self._weights}
+
     def vectors(self, views: Views) -> Floats:
         """One vector a row, whose inner products are the visual scores."""
         return join(views, self._weights)
@@ -216,7 +220,7 @@ class Model(Storable):
 
     def _opinions(self, views: Views) -> tuple[Floats, Floats, Floats]:
         """The kernel's scores, ONSE's shares, and the cosine of the nearest tagged example."""
-        words = self.space.word_shares({name: views[name] for name in self._weights})
+        words = self.space.word_shares(self.visual_views(views))
         shared = onse.tag_profiles(words @ self.to_tags)
         similarity = self.tuning.similarity
         points = similarity.points(views)

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from desktop_app.learning import onse
 from desktop_app.learning.arrays import (
     TINY,
-    Flags,
     Floats,
     Storable,
     Views,
@@ -19,12 +17,12 @@ from desktop_app.learning.arrays import (
 )
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
-from desktop_app.learning.folds import Groups, seen_elsewhere
-from desktop_app.learning.interrelation import Exact
+from desktop_app.learning.folds import Groups
 from desktop_app.learning.measures import precisions, share_a_tag
 from desktop_app.learning.ranking import agreement, blend
 from desktop_app.learning.similarity import Graph, Similarity
 from desktop_app.learning.space import Space
+from desktop_app.learning.trial import Trial
 from desktop_app.progress import Report, silent
 
 STAGE = "Checking what works best"
@@ -54,6 +52,9 @@ class Tuning(Storable):
             return self
         return Tuning(Similarity(_weights(space, views, COLOUR_SHARE)))
 
+    def held_out(self, trial: Trial) -> Floats:
+        return trial.kernel_scores(self.similarity, self.ridge, self.bias)
+
 
 def tune(space: Space, examples: Examples, background: Views, report: Report = silent) -> Tuning:
     """`background` is a random sample of the catalog's rows, tagged or not."""
@@ -61,76 +62,24 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     tuning = replace(
         tuning, background=take(background, sample(count(background), BACKGROUND_ROWS))
     )
-    taught = np.flatnonzero(examples.tagged)
-    # Rows that can be judged come first, since the others only help to train.
-    truthful = examples.truthful[taught]
-    chosen = taught[truthful][sample(int(truthful.sum()), CALIBRATED_EXAMPLES)]
-    others = taught[~truthful][sample(int((~truthful).sum()), CALIBRATED_EXAMPLES - len(chosen))]
-    examples = examples.take(np.union1d(chosen, others))
+    taught, examples = int(examples.tagged.sum()), examples.to_judge(CALIBRATED_EXAMPLES)
     if not len(examples):
         return tuning
 
     trial = Trial(examples, Groups.of(examples))
     if trial.judged.any(axis=1).sum() >= FEWEST_TO_CHOOSE_BY and not examples.all_alike:
-        tuning = _search(space, trial.smaller(), tuning, report)
+        tuning = _search(space, trial.smaller(SEARCHED_EXAMPLES), tuning, report)
     report(STAGE, 3, 5)
-    tuning = _with_graph(tuning, background, len(taught))
+    tuning = _with_graph(tuning, background, taught)
     if examples.all_alike or not trial.judged.any():
         return tuning
-    kernel, profiles = trial.kernel_scores(tuning), trial.onse_profiles(space)
+    kernel, profiles = tuning.held_out(trial), trial.onse_profiles(space)
     report(STAGE, 4, 5)
-    cosines = trial.cosines(tuning)
+    cosines = trial.cosines(tuning.similarity)
     nearest = cosines.max(axis=1)
     calibration = Calibration.fit(kernel, profiles, nearest, trial.tags, trial.judged)
     appearance = _appearance(trial, calibration.chances(kernel, profiles, nearest), cosines)
     return replace(tuning, calibration=calibration, appearance=appearance or tuning.appearance)
-
-
-class Trial:
-    """Tagged examples, each scored as if its group had never been tagged."""
-
-    def __init__(self, examples: Examples, groups: Groups) -> None:
-        self.examples, self.groups = examples, groups
-        self.tags = examples.labels > 0
-        known = seen_elsewhere(self.tags, groups.ids)
-        # A tag with no example left could not have been suggested, so it is no miss.
-        self.judged: Flags = known & (examples.truthful & (known & self.tags).any(axis=1))[:, None]
-
-    def smaller(self) -> "Trial":
-        rows = sample(len(self.examples), SEARCHED_EXAMPLES)
-        ids = np.unique(self.groups.ids[rows], return_inverse=True)[1]
-        return Trial(self.examples.take(rows), replace(self.groups, ids=ids))
-
-    def kernel_scores(self, tuning: Tuning) -> Floats:
-        points = tuning.similarity.points(self.examples.views)
-        exact = Exact(tuning.similarity.between(points, points), tuning.ridge)
-        scores, lifts = exact.held_out(self.tags, self.groups.ids)
-        return scores + tuning.bias * lifts
-
-    def onse_profiles(self, space: Space) -> Floats:
-        words = space.word_shares(self.examples.views)
-        scores = np.zeros(self.tags.shape, np.float32)
-        blank = onse.Embedding.blank(self.tags.shape[1], words.shape[1])
-        for held in self.groups.folds(self.tags, 4 if len(words) > 500 else 16):
-            basis = blank.learn(words[~held], self.tags[~held]).basis
-            scores[held] = words[held] @ onse.pseudo_inverse(basis, self.tags[~held].any(axis=0))
-        return onse.tag_profiles(scores)
-
-    def cosines(self, tuning: Tuning) -> Floats:
-        """Between all examples, with -inf within a group."""
-        vectors = join(self.examples.views, tuning.similarity.weights)
-        cosines = vectors @ vectors.T
-        cosines[self.groups.ids[:, None] == self.groups.ids] = -np.inf
-        return cosines
-
-    def errors(self, tuning: Tuning) -> Floats:
-        """Each group's squared error, once the scores are stretched to fit as well as they can."""
-        scores = self.kernel_scores(tuning).clip(0, 1)[self.judged]
-        powers = np.stack([scores, scores**2, scores**3], axis=1).astype(np.float64)
-        truth = self.tags[self.judged]
-        fitted = powers @ np.linalg.lstsq(powers.T @ powers, truth @ powers)[0]
-        groups = self.groups.ids[np.nonzero(self.judged)[0]]
-        return np.bincount(groups, (fitted - truth) ** 2).astype(np.float32)
 
 
 def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dict[str, float]:
@@ -146,13 +95,13 @@ def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dic
 
 def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tuning:
     """One kind of setting at a time, leaving each as it is unless another is clearly better."""
-    views, errors = trial.examples.views, trial.errors(tuning)
+    views, errors = trial.examples.views, trial.errors(tuning.held_out(trial))
 
     def varied(**changes: object) -> Tuning:
         return replace(tuning, similarity=replace(tuning.similarity, **changes))  # type: ignore[arg-type]
 
     def best(options: Iterable[Tuning]) -> tuple[Tuning, Floats]:
-        found = [(option, trial.errors(option)) for option in options]
+        found = [(option, trial.errors(option.held_out(trial))) for option in options]
         clear = [pair for pair in found if _clearly_positive(errors - pair[1])]
         return min(clear, key=lambda pair: float(pair[1].sum()), default=(tuning, errors))
 
