@@ -10,7 +10,10 @@ from desktop_app.imaging.picture import Picture, Pixels
 Mask = NDArray[np.bool_]
 
 _OVERVIEW_SIDE = 2048
-_COARSEST_NEEDED_MPP = 8.0
+_FINEST_MPP = 8.0
+# Only to size the overview of a slide that states none.
+_USUAL_MPP = 0.5
+_FAT_CELL_MICRONS = 150
 # All in grey levels of the overview.
 _BLACK = 40
 _DIMMEST_GLASS = 190
@@ -19,8 +22,8 @@ _STAIN = 7
 _SHADE = 30
 _GRAIN = 3.0
 _GLOW = 12
-# In pixels of the overview, each of which is 8 to 40 microns.
-_WIDEST_GAP = 9
+# In pixels of the overview.
+_WIDEST_GAP = 7
 _SMALLEST_PIECE = 24
 
 
@@ -42,22 +45,23 @@ def find_tissue(picture: Picture) -> TissueMask:
     if picture.kind == "image":
         return TissueMask(np.ones((1, 1), bool), picture.width, picture.height)
     # Seen closer than this, cells and the gaps between them would be told apart.
-    shrinkage = max(_COARSEST_NEEDED_MPP / (picture.mpp or 1.0), 1.0)
-    longest = round(max(picture.width, picture.height) / shrinkage)
-    overview = picture.overview(min(max(longest, 256), _OVERVIEW_SIDE))
-    cells = _glowing(overview) if picture.is_fluorescence else _stained(overview)
+    microns = max(picture.width, picture.height) * (picture.mpp or _USUAL_MPP)
+    overview = picture.overview(min(max(round(microns / _FINEST_MPP), 256), _OVERVIEW_SIDE))
+    is_dark = picture.is_fluorescence or _is_dark_field(overview)
+    found, marks = (_glowing(overview), False) if is_dark else _stained(overview)
+    largest_hole = (_FAT_CELL_MICRONS * max(overview.shape) / microns) ** 2
+    cells = _tidied(found, largest_hole) & ~np.asarray(marks)
     return TissueMask(cells, picture.width, picture.height)
 
 
-def _stained(overview: Pixels) -> Mask:
+def _stained(overview: Pixels) -> tuple[Mask, Mask]:
+    """Tissue seen by transmitted light, and the marks that are not tissue."""
     import cv2
 
     red, green, blue = (channel.astype(np.int16) for channel in cv2.split(overview))
     lightest, darkest = np.maximum(red, green).clip(blue), np.minimum(red, green).clip(None, blue)
     grain = _grain(green)
     is_glass = (darkest > _DIMMEST_GLASS) & (lightest - darkest < _GLASS_COLOUR) & (grain < _GRAIN)
-    if is_glass.mean() < 0.01 and np.mean(lightest < _BLACK) > 0.3 and _is_dark_field(overview):
-        return _glowing(overview)
     # Pure white is an unscanned area, which says nothing of the glass.
     scanned = is_glass & (darkest < 255)
     glass = np.median(overview[scanned], axis=0) if scanned.mean() > 0.005 else np.full(3, 245)
@@ -73,7 +77,7 @@ def _stained(overview: Pixels) -> Mask:
     if np.mean(lightest - darkest > _STAIN) < 0.0005:
         coloured = most > _SHADE
     marks = _marks(red, green, blue, grain)
-    return _tidied((coloured | _broad(grainy)) & ~marks) & ~marks
+    return (coloured | _broad(grainy)) & ~marks, marks
 
 
 def _marks(red: NDArray, green: NDArray, blue: NDArray, grain: NDArray) -> Mask:
@@ -86,8 +90,9 @@ def _marks(red: NDArray, green: NDArray, blue: NDArray, grain: NDArray) -> Mask:
     lightest, darkest = np.maximum(red, green).clip(blue), np.minimum(red, green).clip(None, blue)
     black = (lightest < _BLACK) | ((lightest < 110) & (lightest - darkest < 20))
     green_ink = (green > red + 20) & (green > blue - 20)
-    blue_ink = (blue > red + 60) & (green > red - 15)
-    red_ink = (red > green + 110) & (red > blue + 90)
+    blue_ink = (blue > red + 80) & (green > red - 15)
+    # Eosin is bluer than red ink, and DAB yellower.
+    red_ink = (red > green + 70) & (6 * np.abs(blue - green) < red - green)
     inky = (black | green_ink | blue_ink | red_ink).view(np.uint8)
     count, pieces = cv2.connectedComponents(inky)
     inner = cv2.erode(inky, _disc(5)).view(bool)
@@ -98,15 +103,26 @@ def _marks(red: NDArray, green: NDArray, blue: NDArray, grain: NDArray) -> Mask:
 
 
 def _is_dark_field(overview: Pixels) -> bool:
-    """Whether a picture with much black and no glass is fluorescence that was saved as RGB."""
-    lit = overview[overview.max(axis=2) >= _BLACK]
-    return not lit.size or np.median(lit.min(axis=1)) < _BLACK
+    """Whether this is fluorescence saved as RGB: much is dark, and nothing is as pale as glass.
+
+    Stained tissue among black, unscanned areas lets through some of every colour.
+    """
+    pixels = overview[::4, ::4].reshape(-1, 3)
+    lightest, darkest = pixels.max(axis=1), pixels.min(axis=1)
+    if np.mean(lightest < 2 * _BLACK) < 0.3 or np.mean(darkest > _DIMMEST_GLASS) > 0.01:
+        return False
+    is_lit = lightest > _BLACK
+    is_grey = bool(np.all(lightest == darkest))
+    return is_grey or not is_lit.any() or bool(np.median(darkest[is_lit]) < _BLACK)
 
 
 def _glowing(overview: Pixels) -> Mask:
+    """What is bright, or dim but grainy. The mounting medium glows too, but smoothly."""
     import cv2
 
-    return _tidied(cv2.blur(overview.max(axis=2), (3, 3)) > _GLOW)
+    light = overview.max(axis=2)
+    bright, _ = cv2.threshold(light, 0, 255, cv2.THRESH_OTSU)
+    return (light > max(bright, _GLOW)) | _broad((_grain(light) > _GRAIN) & (light > _GLOW))
 
 
 def _grain(channel: NDArray) -> NDArray[np.float32]:
@@ -122,14 +138,17 @@ def _broad(mask: Mask) -> Mask:
     import cv2
 
     dense = cv2.blur(mask.astype(np.float32), (9, 9)) > 0.2
-    return cv2.morphologyEx(dense.view(np.uint8), cv2.MORPH_OPEN, _disc(13)).view(bool)
+    # Shrinking more than growing takes back the rim that blurring added.
+    return cv2.dilate(cv2.erode(dense.view(np.uint8), _disc(15)), _disc(7)).view(bool)
 
 
-def _tidied(mask: Mask) -> Mask:
+def _tidied(mask: Mask, largest_hole: float) -> Mask:
     """With fat cells and small lumina filled in, and dust left out."""
     import cv2
 
     closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _disc(_WIDEST_GAP))
+    _, holes = cv2.connectedComponents(1 - closed, connectivity=4)
+    closed |= (np.bincount(holes.ravel()) <= largest_hole)[holes]
     count, pieces = cv2.connectedComponents(closed)
     is_kept = np.bincount(pieces[mask], minlength=count) >= _SMALLEST_PIECE
     return is_kept[pieces]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from desktop_app.imaging.colour import Colour
+from desktop_app.imaging.picture import Pixels
 
 # The first channel is nearly always the nuclear stain, which people expect in blue.
 CHANNEL_COLOURS: list[Colour] = [
@@ -54,7 +55,7 @@ class Display:
         shown = (samples - self.low.astype(np.float32)) * gain.astype(np.float32)
         shown = np.nan_to_num(shown, copy=False).clip(0, 255, out=shown)
         if self.colours:
-            shown = (shown @ (np.array(self.colours, np.float32) / 255)).clip(0, 255)
+            shown = (shown @ _mixing(self.colours)).clip(0, 255)
         return as_image((shown + 0.5).astype(np.uint8))
 
 
@@ -64,6 +65,12 @@ def channel_colours(stated: Sequence[Colour], count: int) -> Sequence[Colour]:
     return (stated if is_usable else CHANNEL_COLOURS)[:count]
 
 
+def shown_alone(samples: NDArray) -> Pixels:
+    """A small grey or RGB picture of any depth, such as a label."""
+    display = Display.fit(samples.reshape(-1, samples.shape[-1]))
+    return np.array(display.show(samples).convert("RGB"))
+
+
 def as_image(samples: NDArray[np.uint8]) -> Image.Image:
     return Image.fromarray(samples[..., 0] if samples.shape[-1] == 1 else samples)
 
@@ -71,6 +78,13 @@ def as_image(samples: NDArray[np.uint8]) -> Image.Image:
 def opacity(alpha: NDArray) -> Image.Image:
     full = np.iinfo(alpha.dtype).max if alpha.dtype.kind in "iu" else 1
     return Image.fromarray((alpha * (255 / full) + 0.5).clip(0, 255).astype(np.uint8))
+
+
+def _mixing(colours: Sequence[Colour]) -> NDArray[np.float32]:
+    """Channels that share a primary are dimmed, or together they would burn it out."""
+    primaries = np.array(colours, np.float32) / 255
+    crowding = (primaries * primaries.sum(axis=0)).max(axis=1, keepdims=True).clip(1)
+    return primaries / crowding**0.75
 
 
 def _is_brightfield(values: NDArray) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ _INTERNAL = ("darktable", "_digikam_internal_tags_")
 _MENTIONS_KEYWORDS = re.compile(rb"ubject|TagsList|LastKeywordXMP")
 _IPTC_KEYWORDS, _IPTC_CHARACTER_SET, _IPTC_UTF8 = (2, 25), (1, 90), b"\x1b%G"
 _IPTC_LONGEST = 64
+_MOST_SLASHES = 8
 
 
 def read_keywords(path: Path) -> list[Keyword]:
@@ -48,8 +50,8 @@ def read_keywords(path: Path) -> list[Keyword]:
     flat = [text for root in packets for text in _values(root, _FLAT)]
     # Programs repeat each level of a nested keyword as a flat one.
     names = {name.casefold() for keyword in nested for name in keyword}
-    whole = {*flat, *(name for keyword in nested for name in keyword)}
-    flat += [text for text in iptc if not _is_poor_copy(text, whole)]
+    outlines = {_outline(name) for name in chain(flat, *nested)}
+    flat += [text for text in iptc if not _is_poor_copy(text, outlines)]
     found = nested + [_split(text, "|") for text in flat if text.casefold() not in names]
     return _distinct(found)
 
@@ -69,26 +71,21 @@ def _iptc(image: Image.Image) -> list[str]:
     with suppress(Unreadable), unreadable(""):
         fields = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
     values = fields.get(_IPTC_KEYWORDS) or []
-    encoding = "utf-8" if fields.get(_IPTC_CHARACTER_SET) == _IPTC_UTF8 else None
+    encoding = "utf-8" if fields.get(_IPTC_CHARACTER_SET) == _IPTC_UTF8 else "cp1252"
     values = [values] if isinstance(values, bytes) else values
-    return [_iptc_text(value, encoding).strip("\0 ") for value in values if value]
+    return [value.decode(encoding, "ignore").strip("\0 ") for value in values if value]
 
 
-def _iptc_text(value: bytes, encoding: str | None) -> str:
-    """Where the file names no encoding, the Metadata Working Group's rule is UTF-8, else 1252."""
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return value.decode(encoding or "cp1252", errors="ignore")
+def _is_poor_copy(iptc: str, outlines: set[str]) -> bool:
+    """IPTC cuts long keywords short, and garbles letters outside ASCII."""
+    outline = _outline(iptc)
+    if len(iptc.encode()) > _IPTC_LONGEST - 4:
+        return any(other.startswith(outline) for other in outlines)
+    return outline in outlines
 
 
-def _is_poor_copy(iptc: str, names: set[str]) -> bool:
-    """IPTC cuts long keywords short, and has question marks for letters that it cannot hold."""
-    is_cut = len(iptc.encode()) > _IPTC_LONGEST - 4
-    if not is_cut and "?" not in iptc:
-        return False
-    pattern = re.compile(re.escape(iptc).replace(r"\?", ".") + (".*" if is_cut else ""))
-    return any(pattern.fullmatch(name) for name in names)
+def _outline(text: str) -> str:
+    return re.sub(r"(?:[^ -~]|\?)+", "?", text)
 
 
 def _sidecars(path: Path) -> list[Path]:
@@ -105,7 +102,7 @@ def _sidecars(path: Path) -> list[Path]:
 def _parse_sidecar(sidecar: Path) -> "Element":
     try:
         with sidecar.open("rb") as file:
-            return _parse(file.read(MAX_XMP_BYTES + 1).strip() or b"<empty/>")
+            return _parse(file.read(MAX_XMP_BYTES + 1))
     except OSError as error:
         cause = f"it cannot be opened ({error.strerror})"
     except SlidekinError as error:
@@ -116,10 +113,12 @@ def _parse_sidecar(sidecar: Path) -> "Element":
 def _parse(packet: bytes) -> "Element":
     from defusedxml import DefusedXmlException, ElementTree
 
+    if not packet:
+        raise SlidekinError("it is empty")
     if len(packet) > MAX_XMP_BYTES:
         raise SlidekinError(f"it is over the limit of {MAX_XMP_BYTES // 10**6} MB")
     try:
-        return ElementTree.fromstring(packet)
+        return ElementTree.fromstring(packet.strip())
     except DefusedXmlException:
         raise SlidekinError("it defines XML entities, which XMP does not allow") from None
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -140,7 +139,8 @@ def _nested(root: "Element") -> list[Keyword]:
 
 def _split_path(text: str, flat: set[str]) -> Keyword:
     """Split at slashes, but for those within a last name that the flat keywords give whole."""
-    leaf = max((name for name in flat if f"/{text}".endswith(f"/{name}")), key=len, default="")
+    starts = [0, *(slash.end() for slash in re.finditer("/", text))]
+    leaf = next((text[start:] for start in starts[-_MOST_SLASHES:] if text[start:] in flat), "")
     return _split(text.removesuffix(leaf), "/") + _split(leaf, "|")
 
 
@@ -163,7 +163,7 @@ def _distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
     for keyword in filter(None, keywords):
         unique.setdefault(tuple(name.casefold() for name in keyword), keyword)
     ordered = sorted(unique)
-    parents = {a for a, b in zip(ordered, ordered[1:], strict=False) if b[: len(a)] == a}
+    parents = {a for a, b in pairwise(ordered) if b[: len(a)] == a}
     return [
         keyword
         for key, keyword in unique.items()

@@ -13,7 +13,13 @@ from PIL import Image
 from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging.colour import BLACK, WHITE, Colour
-from desktop_app.imaging.depth import CHANNEL_COLOURS, Display, as_image, channel_colours
+from desktop_app.imaging.depth import (
+    CHANNEL_COLOURS,
+    Display,
+    as_image,
+    channel_colours,
+    shown_alone,
+)
 from desktop_app.imaging.failures import unreadable
 from desktop_app.imaging.limits import plausible_mpp
 from desktop_app.imaging.picture import Pixels
@@ -43,7 +49,9 @@ class MicroscopeSlide(Pyramid):
         self._channels = list(range(min(scene.num_channels, len(CHANNEL_COLOURS))))
         self._colours = None
         metadata = self._slide.raw_metadata
-        if driver == "CZI" and "<PixelType>Bgr" in metadata:
+        # CZI stores blue first, and slideio passes that on.
+        self._is_czi = driver == "CZI"
+        if self._is_czi and "<PixelType>Bgr" in metadata:
             self._channels = [2, 1, 0]
         elif len(self._channels) > 1:
             self._colours = channel_colours(_stated_colours(metadata), len(self._channels))
@@ -85,8 +93,7 @@ class MicroscopeSlide(Pyramid):
             for name in self._slide.get_aux_image_names():
                 if role := _LABEL_NAMES.get(name.lower()):
                     samples = np.atleast_3d(self._slide.get_aux_image_raster(name))[..., :3]
-                    display = Display.fit(samples.reshape(-1, samples.shape[-1]))
-                    found[role] = np.array(display.show(samples).convert("RGB"))
+                    found[role] = shown_alone(samples[..., ::-1] if self._is_czi else samples)
             return found
 
     def close(self) -> None:

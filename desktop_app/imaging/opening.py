@@ -17,7 +17,7 @@ from desktop_app.imaging.picture import Picture, Pixels
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # These start like a TIFF, but only OpenSlide can follow them.
 _NOT_PLAIN_TIFF = (".ndpi", ".dcm")
-_DAMAGED = "file is damaged or cut short, or is of a kind that cannot be read."
+_DAMAGED = "file is damaged, incomplete or cut short, or of a kind that cannot be read."
 _NOT_AN_IMAGE = "The file is damaged, or is not an image."
 
 

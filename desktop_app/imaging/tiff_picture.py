@@ -7,14 +7,21 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageChops
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging import tiff_layout
 from desktop_app.imaging.colour import BLACK, WHITE, Colour
-from desktop_app.imaging.depth import CHANNEL_COLOURS, Display, as_image, channel_colours, opacity
+from desktop_app.imaging.depth import (
+    CHANNEL_COLOURS,
+    Display,
+    as_image,
+    channel_colours,
+    opacity,
+    shown_alone,
+)
 from desktop_app.imaging.failures import unreadable
 from desktop_app.imaging.limits import check_decodable
 from desktop_app.imaging.picture import Pixels
@@ -25,6 +32,7 @@ from desktop_app.imaging.tiff_layout import Page
 _SMALLEST_FLAT_SLIDE = 2048
 _CACHE_BYTES = 64_000_000
 _ORIENTATION = 274
+_GREY = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
 
 
 def suits_tifffile(page: TiffPage) -> bool:
@@ -32,7 +40,7 @@ def suits_tifffile(page: TiffPage) -> bool:
     if page.photometric == PHOTOMETRIC.YCBCR:
         return page.compression == COMPRESSION.JPEG
     return (
-        page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
+        page.photometric in (*_GREY, PHOTOMETRIC.RGB)
         and page.bitspersample >= 8
         and page.compression != COMPRESSION.OJPEG
     )
@@ -53,7 +61,7 @@ class TiffPicture(Pyramid):
         width, height = sizes[0]
         is_large = len(sizes) > 1 or max(width, height) >= _SMALLEST_FLAT_SLIDE
         self.kind = "slide" if (page.is_tiled and is_large) or tiff.is_qpi else "image"
-        if self.kind == "slide":
+        if page.is_tiled or tiff.is_qpi:
             tiff_layout.check_complete(tiff)
         depth = self._dtype.itemsize * page.samplesperpixel * len(self._pages[0])
         for pages in self._pages:
@@ -62,7 +70,8 @@ class TiffPicture(Pyramid):
             check_decodable(width, height, depth)
         self.mpp = tiff_layout.stated_mpp(tiff)
 
-        is_grey = page.photometric == PHOTOMETRIC.MINISBLACK
+        is_grey = page.photometric in _GREY
+        self._is_negative = page.photometric == PHOTOMETRIC.MINISWHITE
         extra = page.extrasamples
         self._alpha = extra[0] if len(extra) == 1 else EXTRASAMPLE.UNSPECIFIED
         channels = len(self._pages[0]) * page.samplesperpixel - bool(self._alpha)
@@ -100,6 +109,8 @@ class TiffPicture(Pyramid):
         samples, present = self._samples(level, rect)
         colours = samples[..., : self._channels]
         image = self._display.show(colours) if self._display else as_image(colours)
+        if self._is_negative:
+            image = ImageChops.invert(image)
         if self._alpha:
             image.putalpha(opacity(samples[..., -1]))
             if self._alpha == EXTRASAMPLE.ASSOCALPHA:
@@ -171,9 +182,7 @@ class TiffPicture(Pyramid):
             for name, page in tiff_layout.label_pages(self._tiff).items():
                 check_decodable(*_size(page))
                 planes = page.asarray(squeeze=False)[:, 0]
-                samples = np.concatenate(planes, axis=-1)[..., :3]
-                display = Display.fit(samples.reshape(-1, samples.shape[-1]))
-                found[name] = np.array(display.show(samples).convert("RGB"))
+                found[name] = shown_alone(np.concatenate(planes, axis=-1)[..., :3])
             return found
 
     def close(self) -> None:
