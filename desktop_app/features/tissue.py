@@ -93,9 +93,9 @@ def _marks(red: NDArray, green: NDArray, blue: NDArray, grain: NDArray) -> Mask:
     blue_ink = (blue > red + 80) & (green > red - 15)
     # Eosin is bluer than red ink, and DAB yellower.
     red_ink = (red > green + 70) & (6 * np.abs(blue - green) < red - green)
-    inky = (black | green_ink | blue_ink | red_ink).view(np.uint8)
-    count, pieces = cv2.connectedComponents(inky)
-    inner = cv2.erode(inky, _disc(5)).view(bool)
+    inky = black | green_ink | blue_ink | red_ink
+    count, pieces = _pieces(inky)
+    inner = cv2.erode(inky.view(np.uint8), _disc(5)).view(bool)
     area = np.bincount(pieces[inner], minlength=count)
     smooth = np.bincount(pieces[inner & (grain < 2 * _GRAIN)], minlength=count)
     is_mark = smooth > 0.4 * area
@@ -146,12 +146,19 @@ def _tidied(mask: Mask, largest_hole: float) -> Mask:
     """With fat cells and small lumina filled in, and dust left out."""
     import cv2
 
-    closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _disc(_WIDEST_GAP))
-    _, holes = cv2.connectedComponents(1 - closed, connectivity=4)
-    closed |= (np.bincount(holes.ravel()) <= largest_hole)[holes]
-    count, pieces = cv2.connectedComponents(closed)
+    closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, _disc(_WIDEST_GAP)) > 0
+    _, holes = _pieces(~closed, connectivity=4)
+    count, pieces = _pieces(closed | (np.bincount(holes.ravel()) <= largest_hole)[holes])
     is_kept = np.bincount(pieces[mask], minlength=count) >= _SMALLEST_PIECE
     return is_kept[pieces]
+
+
+def _pieces(mask: Mask, connectivity: int = 8) -> tuple[int, NDArray[np.int32]]:
+    """The connected parts, numbered from 1, and how many numbers there are."""
+    import cv2
+
+    count, numbers = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)
+    return count, np.asarray(numbers, np.int32)
 
 
 def _disc(diameter: int) -> NDArray:

@@ -61,7 +61,7 @@ def _dicom_header(path: Path) -> tuple[str, str]:
     try:
         with path.open("rb") as file:
             header = read_partial(file, lambda tag, *_: tag > _SERIES_UID)
-            kinds = header.get("ImageType") or ()
+            kinds = list(header.get("ImageType") or [])
             return str(header.get("SeriesInstanceUID", "")), kinds[2] if len(kinds) > 2 else ""
     except Exception:
         return "", ""

@@ -25,6 +25,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 # Named, so that no file reaches the rest of Pillow's decoders, some of which run other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "JPEG2000")
+# Pillow does not tell a JPEG 2000 file's depth, which stands at a fixed place after this mark.
+_CODESTREAM_START, _DEPTH_OFFSET = b"\xff\x4f\xff\x51", 38
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
 
@@ -57,7 +59,8 @@ class Photo(Pyramid):
         self._decoded: dict[int, Image.Image | _DeepImage] = {}
         with open_header(path) as image:
             width, height = image.size
-            check_decodable(width, height, 8 if _is_deep_colour_png(image) else 4)
+            self._is_deep_colour = _is_deep_colour(image, path)
+            check_decodable(width, height, 8 if self._is_deep_colour else 4)
             # A JPEG can be decoded at a fraction of its size, in a fraction of the time.
             is_jpeg = image.format in ("JPEG", "MPO")
             steps = [s for s in (1, 2, 4, 8) if s == 1 or (is_jpeg and s <= min(width, height))]
@@ -74,10 +77,13 @@ class Photo(Pyramid):
 
     def _load(self, level: Level) -> "Image.Image | _DeepImage":
         with open_header(self._path) as image:
-            if _is_deep_colour_png(image):
+            if self._is_deep_colour:
                 import imagecodecs
 
-                return _DeepImage(imagecodecs.png_decode(self._path.read_bytes()))
+                decode = (
+                    imagecodecs.png_decode if image.format == "PNG" else imagecodecs.jpeg2k_decode
+                )
+                return _DeepImage(decode(self._path.read_bytes()))
             if (step := int(level.step_x)) > 1:
                 image.draft(None, (image.width // step, image.height // step))
             if image.size != (level.width, level.height):
@@ -120,8 +126,12 @@ class _DeepImage:
         return image
 
 
-def _is_deep_colour_png(image: ImageFile.ImageFile) -> bool:
+def _is_deep_colour(image: ImageFile.ImageFile, path: Path) -> bool:
     """Pillow keeps only the high byte of these, which leaves a 12-bit camera's nearly black."""
+    if image.format == "JPEG2000" and image.mode in ("RGB", "RGBA"):
+        with path.open("rb") as file:
+            header = file.read(1 << 20).partition(_CODESTREAM_START)[2]
+        return len(header) > _DEPTH_OFFSET and (header[_DEPTH_OFFSET] & 0x7F) + 1 > 8
     return image.format == "PNG" and image.tile[0].args in ("RGB;16B", "RGBA;16B", "LA;16B")
 
 

@@ -77,7 +77,7 @@ def test_twelve_bits_are_stretched_alike_in_every_part(tmp_path):
     assert (part == whole[:, 100:150]).all()
 
 
-@pytest.mark.parametrize("suffix", ["tif", "png"])
+@pytest.mark.parametrize("suffix", ["tif", "png", "jp2"])
 @pytest.mark.parametrize("gain", [16, 257])
 def test_deep_colour_keeps_its_hue_and_brightness(tmp_path, suffix, gain):
     imagecodecs.imwrite(path := tmp_path / f"a.{suffix}", flat(PINK, 20, 20).astype("u2") * gain)
