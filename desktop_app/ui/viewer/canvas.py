@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEasingCurve, QPointF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Point, Rect
@@ -43,7 +43,7 @@ class Canvas(QWidget):
         self.view = View()
         # Where a glide will end, so that quick turns of the wheel add up.
         self.target = self.view
-        self._mpp: float | None = None
+        self.given_mpp: float | None = None
         self._asked_at = 0.0
         self.problem = ""
         self._start = self.view
@@ -66,6 +66,7 @@ class Canvas(QWidget):
         self.setMinimumSize(160, 120)
         self.setMouseTracking(True)
         self.setAccessibleName("Picture")
+        self._corners: dict[Qt.AlignmentFlag, QVBoxLayout] = {}
         self._floating = QGridLayout(self)
         self._floating.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
 
@@ -76,7 +77,7 @@ class Canvas(QWidget):
     @property
     def mpp(self) -> float | None:
         """Microns per pixel as given, or else as the file states."""
-        return self._mpp or (self.loader.picture.mpp if self.loader.picture else None)
+        return self.given_mpp or (self.loader.picture.mpp if self.loader.picture else None)
 
     @property
     def visible_rect(self) -> Rect | None:
@@ -85,7 +86,7 @@ class Canvas(QWidget):
     def show_picture(self, path: Path, mpp: float | None, focus: Rect | View | None = None) -> None:
         self._reset()
         self.path = path
-        self._mpp, self._focus, self._asked_at = mpp, focus, time.monotonic()
+        self.given_mpp, self._focus, self._asked_at = mpp, focus, time.monotonic()
         self.loader.open(path)
         self._collector.start()
         self.changed.emit()
@@ -96,7 +97,7 @@ class Canvas(QWidget):
         self.changed.emit()
 
     def set_mpp(self, mpp: float | None) -> None:
-        self._mpp = mpp
+        self.given_mpp = mpp
         self.changed.emit()
         self.update()
 
@@ -113,7 +114,10 @@ class Canvas(QWidget):
     def float_over(self, widget: QWidget, corner: Qt.AlignmentFlag) -> None:
         widget.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         widget.setCursor(Qt.CursorShape.ArrowCursor)
-        self._floating.addWidget(widget, 0, 0, corner)
+        if corner not in self._corners:
+            self._corners[corner] = QVBoxLayout()
+            self._floating.addLayout(self._corners[corner], 0, 0, corner)
+        self._corners[corner].addWidget(widget, alignment=corner)
 
     def point_at(self, spot: QPointF) -> Point:
         """The point of the picture that is nearest to a spot of the widget."""
@@ -168,10 +172,7 @@ class Canvas(QWidget):
                 painter.save()
                 layer.paint(painter)
                 painter.restore()
-            if self.tool:
-                self.tool.paint_hint(painter)
-            if self.problem:
-                text = f"Hatched: {self.problem}"
+            if text := self.tool.hint if self.tool else self.problem and f"Hatched: {self.problem}":
                 rect = caption_rect(painter, text)
                 rect.moveCenter(QPointF(self.width() / 2, self.height() - 6 * MARGIN))
                 draw_caption(painter, rect, text)
@@ -224,7 +225,7 @@ class Canvas(QWidget):
     def _reset(self) -> None:
         self._glide.stop()
         self._collector.stop()
-        self.path = self._mpp = self._focus = None
+        self.path = self.given_mpp = self._focus = None
         self.problem, self._framed = "", True
         self.use(None)
         for layer in self.layers:

@@ -1,9 +1,9 @@
 """A layer that has the mouse for one stroke, after which dragging pans again."""
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QKeyEvent
 
-from desktop_app.ui.viewer.layer import MARGIN, Layer, caption_rect, draw_caption
+from desktop_app.ui.viewer.layer import Layer
 
 # Far from the pinks, purples and browns of stains.
 QUERY_COLOUR = QColor("#ffd23f")
@@ -28,8 +28,3 @@ class Tool(Layer):
             self.canvas.use(None)
             return True
         return False
-
-    def paint_hint(self, painter: QPainter) -> None:
-        rect = caption_rect(painter, self.hint)
-        rect.moveCenter(QPointF(self.canvas.width() / 2, MARGIN + rect.height() / 2))
-        draw_caption(painter, rect, self.hint)

@@ -51,21 +51,24 @@ class Viewer(QWidget):
         for each in (canvas, self.beside):
             each.changed.connect(self._describe_scale)
 
-        # The window fills these: the left and the right of the bar, and notices below it.
+        # The left and the right of the bar, which the window fills.
         self.heading, self.tools = plain.row(), plain.row(spacing=2)
-        self.notices = plain.column(spacing=0)
         bar = plain.row(self.heading, self.tools, margins=(8, 4, 8, 4), spacing=12)
         bar.setStretchFactor(self.heading, 1)
         pictures = plain.row(self.beside, canvas, spacing=3)
-        self.setLayout(plain.column(plain.frame("bar", bar), self.notices, pictures, spacing=0))
+        self.setLayout(plain.column(plain.frame("bar", bar), pictures, spacing=0))
         self.setFocusProxy(canvas)
 
     def show_picture(self, path: Path, mpp: float | None, focus: Rect | None = None) -> None:
         """`focus` is marked, and shown amid its surroundings."""
-        if focus and path == self.canvas.path:
-            self.canvas.frame(focus)
+        canvas = self.canvas
+        same_file = path == canvas.path and not canvas.problem
+        if same_file and mpp != canvas.given_mpp:
+            canvas.set_mpp(mpp)
+        elif same_file and focus and focus != self.match.rect:
+            canvas.frame(focus)
         else:
-            self.canvas.show_picture(path, mpp, focus)
+            canvas.show_picture(path, mpp, focus)
         self.match.mark(focus)
 
     def clear(self) -> None:

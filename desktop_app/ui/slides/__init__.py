@@ -1,0 +1,1 @@
+"""What connects the viewer's tools to the library."""

@@ -1,0 +1,58 @@
+"""Searching with a part of the open picture, and marking the part that is searched for."""
+
+from PySide6.QtCore import QObject
+
+from desktop_app.geometry import Rect
+from desktop_app.library.pictures import Spot
+from desktop_app.ui.commands import Command
+from desktop_app.ui.slides.on_view import OnView
+from desktop_app.ui.window import Window
+
+
+class Searching(QObject):
+    def __init__(self, window: Window, on_view: OnView) -> None:
+        super().__init__(window)
+        self._state, self._viewer, self._on_view = window.state, window.viewer, on_view
+        tool = window.viewer.search_tool
+        window.commands.add(
+            Command(
+                "slide.search_box",
+                "Find tissue like a box that you draw",
+                tool.toggle,
+                "Slide",
+                10,
+                "B",
+                "selection-search",
+                enabled=on_view.is_open,
+                checked=lambda: tool.in_use,
+            ),
+            Command(
+                "slide.search_view",
+                "Find tissue like this view",
+                lambda: self._search(window.viewer.canvas.visible_rect),
+                "Slide",
+                10,
+                "V",
+                "image-search-outline",
+                enabled=on_view.is_open,
+                contexts=("picture",),
+            ),
+        )
+        window.commands.action("slide.search_box").setIconText("Find tissue")
+        tool.drawn.connect(self._search)
+        for signal in (window.state.query_changed, window.state.selection_changed, on_view.changed):
+            signal.connect(self._mark)
+
+    def _search(self, box: Rect | None) -> None:
+        if item := self._on_view.item:
+            spot = Spot(item.id, box)
+            self._state.select(spot)
+            self._state.find(spot)
+
+    def _mark(self) -> None:
+        state, item = self._state, self._on_view.item
+        examples = state.query.examples if state.query and item else ()
+        here = (it.rect for it in examples if isinstance(it, Spot) and item and it.item == item.id)
+        box = next(filter(None, here), None)
+        regions = self._viewer.regions.shapes.values()
+        self._viewer.query.mark(None if any(shape.rect == box for shape in regions) else box)
