@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton, QWidget
 
@@ -12,6 +12,7 @@ from desktop_app.ui import theme
 from desktop_app.ui.widgets.plain import no_mnemonic, tooltip
 
 MENUS = ("File", "Edit", "View", "Find", "Tags", "Slide", "Help")
+_MNEMONICS = {"Find": "Fi&nd"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Command:
     icon: str = ""
     enabled: Callable[[], bool] = lambda: True
     checked: Callable[[], bool] | None = None
-    # The context menus that offer it: "item", "result", "tag", "folder", "case" or "album".
+    # The context menus that offer it: "item", "result", "tag", "folder" or "album".
     contexts: tuple[str, ...] = ()
     # A short name that gives it a place on the toolbar.
     toolbar: str = ""
@@ -53,7 +54,6 @@ class Commands(QObject):
         self._window = window
         self._table: dict[str, Command] = {}
         self._actions: dict[str, QAction] = {}
-        self._menus: dict[str, QMenu] = {}
 
     def __iter__(self) -> Iterator[Command]:
         return iter(sorted(self._table.values(), key=lambda command: command.group))
@@ -92,31 +92,24 @@ class Commands(QObject):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return button
 
+    def pop_up(self, context: str, at: QPoint) -> None:
+        self.context_menu(context).popup(at)
+
     def context_menu(self, context: str) -> QMenu:
-        """A menu, to `popup`, of the commands that can now be run on `context`."""
+        """The commands that can now be run on `context`. The menu deletes itself after use."""
         self.refresh()
         menu = QMenu(self._window)
         menu.aboutToHide.connect(menu.deleteLater)
         offered = [each for each in self if context in each.contexts and each.enabled()]
-        offered.sort(key=_menu_place)
-        for _, group in groupby(offered, key=_menu_place):
-            menu.addSeparator()
-            menu.addActions([self._actions[command.id] for command in group])
+        _fill(menu, sorted(offered, key=_menu_place), self._actions)
         return menu
 
     def fill_menu_bar(self, bar: QMenuBar) -> None:
         for name in MENUS:
-            commands = [each for each in self if each.menu.split("/")[0] == name]
-            if not commands:
-                continue
-            top = self._menus[name] = bar.addMenu("&" + name)
-            top.aboutToShow.connect(self.refresh)
-            for _, group in groupby(commands, key=lambda command: command.group):
-                top.addSeparator()
-                for command in group:
-                    if command.menu not in self._menus:
-                        self._menus[command.menu] = top.addMenu(command.menu.split("/")[1])
-                    self._menus[command.menu].addAction(self._actions[command.id])
+            if commands := [each for each in self if each.menu.split("/")[0] == name]:
+                menu = bar.addMenu(_MNEMONICS.get(name, "&" + name))
+                menu.aboutToShow.connect(self.refresh)
+                _fill(menu, commands, self._actions)
 
     def _make_action(self, command: Command) -> QAction:
         action = QAction(no_mnemonic(command.title), self)
@@ -137,6 +130,19 @@ class Commands(QObject):
         return action
 
 
+def _fill(menu: QMenu, commands: list[Command], actions: dict[str, QAction]) -> None:
+    submenus = {"": menu}
+    in_menu_bar = isinstance(menu.parent(), QMenuBar)
+    for _, group in groupby(commands, key=lambda c: c.group if in_menu_bar else _menu_place(c)):
+        menu.addSeparator()
+        for command in group:
+            title = command.menu.partition("/")[2]
+            if title not in submenus:
+                submenus[title] = menu.addMenu(title)
+            submenus[title].addAction(actions[command.id])
+
+
 def _menu_place(command: Command) -> int:
-    name = command.menu.split("/")[0]
-    return MENUS.index(name) if name else -1
+    """A context menu begins with looking, and ends with files."""
+    order = ("", "View", "Find", "Tags", "Slide", "Edit", "File", "Help")
+    return order.index(command.menu.split("/")[0])

@@ -6,7 +6,7 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from desktop_app.bundled import RESOURCES
@@ -26,6 +26,7 @@ class Colours:
     on_accent: str
     selected: str
     warning: str
+    on_picture: str = "#ffffff"
 
 
 LIGHT = Colours(
@@ -77,6 +78,12 @@ def icon(name: str, tint: str = "muted") -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour(tint), color_disabled=colour("faint"))
 
 
+def small_font() -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(max(8.5, font.pointSizeF() - 1))
+    return font
+
+
 def app_icon() -> QIcon:
     return QIcon(str(RESOURCES / "slidekin.svg"))
 
@@ -92,7 +99,7 @@ def apply(choice: str = "system") -> None:
     for name, value in asdict(colours).items():
         _colours[name].setRgba(QColor(value).rgba())
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8")).substitute(
-        asdict(colours), resources=RESOURCES.as_posix()
+        asdict(colours), resources=RESOURCES.as_posix(), small=small_font().pointSizeF()
     )
     if sheet != app.styleSheet():
         if not app.styleSheet():

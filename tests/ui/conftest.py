@@ -1,11 +1,16 @@
 import gc
+import shutil
 import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+from desktop_app.library import encoders, importing, indexing, naming, training
+from desktop_app.library.library import Library
+from desktop_app.library.naming import Rules
 from desktop_app.ui import theme
+from tests.ui.driving import User, draw_collection
 
 
 @pytest.fixture(autouse=True)
@@ -32,3 +37,42 @@ def nothing_leaks(qapp):
     for thread in started:
         thread.join(2)
     assert not [t.name for t in started if t.is_alive()], "the test left threads running"
+
+
+@pytest.fixture(scope="session")
+def collection(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic") / "fields"
+    draw_collection(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def indexed_catalog(collection, tmp_path_factory):
+    """The collection with its cases and no tags, indexed by the encoder that needs no download."""
+    folder = tmp_path_factory.mktemp("indexed") / "catalog"
+    with Library(folder) as library:
+        encoders.choose(library, encoders.named("dct"))
+        importing.add(library, [collection], Rules(naming.folder_level_pattern(1)))
+        indexing.index(library)
+        training.train(library)
+    return folder
+
+
+@pytest.fixture
+def start(qtbot, nothing_leaks):
+    """Opens the window on a catalog, and returns its user."""
+    users = []
+
+    def start(catalog, folders=()):
+        users.append(User(qtbot, catalog, folders))
+        return users[-1]
+
+    yield start
+    for user in users:
+        if user.session:
+            user.quit()
+
+
+@pytest.fixture
+def user(start, indexed_catalog, tmp_path):
+    return start(shutil.copytree(indexed_catalog, tmp_path / "catalog"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from desktop_app.ui.widgets.plain import STRETCH, Part, button, column, label, row
 
@@ -46,6 +46,16 @@ class Dialog(QDialog):
 
 def tell(parent: QWidget, heading: str, text: str = "") -> Dialog:
     return ask(parent, heading, text, {}, dismiss="Close")
+
+
+def tell_problems(parent: QWidget, heading: str, problems: Sequence[str]) -> Dialog:
+    """Lists the files or rows that failed, one a line, where they can be copied."""
+    lines = QPlainTextEdit("\n".join(problems), readOnly=True)
+    lines.setAccessibleName(heading)
+    lines.setMinimumSize(620, 240)
+    dialog = Dialog(parent, heading, lines, dismiss="Close")
+    dialog.open()
+    return dialog
 
 
 def ask(

@@ -1,7 +1,7 @@
 """Widgets in which users' text stays text: never markup, and never a mnemonic (H&E)."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -39,7 +39,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` is "title", "heading", "muted" or "warning"."""
+    """`role` is "title", "heading", "muted", "small", "small muted" or "warning"."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -105,6 +105,16 @@ def row(*parts: Part, margins: Margins = 0, spacing: int = 6) -> QBoxLayout:
 
 def column(*parts: Part, margins: Margins = 0, spacing: int = 6) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margins, spacing)
+
+
+def refill(box: QBoxLayout, widgets: Iterable[QWidget]) -> None:
+    """Delete the widgets in `box`, and put these in their place."""
+    while taken := box.takeAt(0):
+        if old := taken.widget():
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        box.addWidget(widget)
 
 
 def _filled(box: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:

@@ -1,0 +1,1 @@
+"""Getting images in and learning from them: import, indexing and training."""

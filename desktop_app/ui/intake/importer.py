@@ -1,0 +1,155 @@
+"""Importing folders, checking them for changes, and the welcome for an empty catalog."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from desktop_app.catalog.filters import Filter, Shelf
+from desktop_app.library import demo, importing, tables
+from desktop_app.library.library import default_folder
+from desktop_app.library.naming import Rules
+from desktop_app.library.outcome import Outcome
+from desktop_app.progress import Cancelled, Report
+from desktop_app.ui import theme
+from desktop_app.ui.commands import Command
+from desktop_app.ui.intake.indexer import Indexer
+from desktop_app.ui.intake.preview import ImportPreview, Table
+from desktop_app.ui.widgets import dialogs
+from desktop_app.ui.widgets.empty import EmptyPane
+from desktop_app.ui.widgets.plain import button, counted
+from desktop_app.ui.window import Window
+
+
+class Importer(QObject):
+    def __init__(self, window: Window, indexer: Indexer) -> None:
+        super().__init__(window)
+        self._window, self._library, self._indexer = window, window.library, indexer
+        self._is_sample = window.library.folder == demo.catalog_folder().absolute()
+        self.import_button = button("Import a folder", self._choose_folder, primary=True)
+        self.sample_button = button("Try the sample collection", self._open_sample)
+        self.welcome = EmptyPane(
+            "Where have I seen this before?",
+            "Slidekin finds similar images and slide regions, and learns from your tags.\n"
+            "Drop a folder here to begin. Your files stay where they are, on this computer.",
+            self.import_button,
+            self.sample_button,
+            icon=theme.app_icon(),
+        )
+        self.welcome.setFocusProxy(self.import_button)
+        window.add_page(self.welcome, panes=False)
+        window.state.summary_changed.connect(self._welcome_if_empty)
+        window.page_changed.connect(self._follow_page)
+        window.commands.add(
+            Command(
+                "file.import",
+                "Import a folder…",
+                self._choose_folder,
+                "File",
+                10,
+                "Ctrl+I",
+                "folder-plus-outline",
+                toolbar="Import",
+            ),
+            Command("file.rescan", "Check the folders for changes", self._check, "File", 10, "F5"),
+            Command(
+                "file.sample",
+                "Open the sample collection",
+                self._open_sample,
+                "Help",
+                20,
+                enabled=lambda: not self._is_sample,
+            ),
+        )
+
+    def start(self, folders: list[Path]) -> None:
+        """Takes up what was left unfinished, and looks for changes made while it was closed."""
+        if self._is_sample:
+            self._show_sample()
+        if folders:
+            self.add(folders, None, None)
+        self._scan("Checking for changes", partial(importing.rescan, self._library), quiet=True)
+        self._indexer.run()
+
+    def preview(self, paths: list[Path]) -> None:
+        def show(files: list[str]) -> None:
+            if files:
+                start = partial(self.add, paths)
+                ImportPreview(self._window, self._window.tasks, paths, files, start).open()
+            else:
+                kinds = "JPEG, PNG, TIFF, WebP, AVIF, JPEG 2000 and BMP, and whole slides"
+                dialogs.tell(self._window, "There are no images there", f"Slidekin reads {kinds}.")
+
+        work = partial(importing.preview, paths)
+        self._window.tasks.job("Looking for images", work, show, lane="previews")
+
+    def add(self, paths: list[Path], rules: Rules | None, table: Table | None) -> None:
+        def work(report: Report) -> Outcome:
+            outcome = importing.add(self._library, paths, rules, report)
+            if table:
+                outcome.problems += tables.import_entries(self._library, *table).problems
+            return outcome
+
+        if self._window.state.filter != Filter():
+            self._window.state.set_filter(Filter())
+        self._scan("Adding images", work)
+
+    def _scan(self, title: str, work: Callable[[Report], Outcome], quiet: bool = False) -> None:
+        window = self._window
+
+        def finish(outcome: Outcome) -> None:
+            window.watch.look()
+            if quiet:
+                self._indexer.run()
+            else:
+                self._indexer.resume()
+                window.status.say(f"{counted(outcome.done, 'file')} found")
+            if outcome.problems:
+                heading = f"{counted(len(outcome.problems), 'problem')} with folders or table rows"
+                listing = partial(dialogs.tell_problems, window, heading, outcome.problems)
+                window.banners.post("problems", f"{heading}.", {"Show": listing})
+
+        def stop(error: Exception) -> None:
+            window.tasks.fail(error)
+            if isinstance(error, Cancelled) and not quiet:
+                window.status.say("Stopped. F5 takes it up again, and so does the next start.")
+
+        window.tasks.job(title, work, finish, stop, lane="import")
+
+    def _check(self) -> None:
+        self._scan("Checking for changes", partial(importing.rescan, self._library))
+
+    def _choose_folder(self) -> None:
+        dialogs.choose_folder(self._window, "Import a folder", lambda path: self.preview([path]))
+
+    def _open_sample(self) -> None:
+        self._window.catalog_wanted.emit(demo.catalog_folder())
+
+    def _show_sample(self) -> None:
+        def fill(report: Report) -> Outcome:
+            demo.fill(self._library, report)
+            return Outcome()
+
+        window = self._window
+        self.welcome.say("Drawing the sample collection…", "It takes a few seconds.")
+        self.import_button.hide()
+        self.sample_button.hide()
+        leave = partial(
+            window.catalog_wanted.emit,
+            Path(str(window.settings.value("catalog", default_folder()))),
+        )
+        text = "This sample is synthetic tissue, kept apart from your own images."
+        window.banners.post("sample", text, {"Go to my catalog": leave})
+        self._scan("Drawing the sample collection", fill, quiet=True)
+
+    def _welcome_if_empty(self) -> None:
+        summary = self._window.state.summary
+        assert summary is not None
+        if not summary.shelves[Shelf.ALL] + summary.shelves[Shelf.REMOVED]:
+            self._window.show_page(self.welcome)
+        elif self._window.page is self.welcome:
+            self._window.go_home()
+
+    def _follow_page(self) -> None:
+        self._window.sidebar.setVisible(self._window.page is not self.welcome)

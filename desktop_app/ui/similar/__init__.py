@@ -1,0 +1,1 @@
+"""Search by example: the query, its history and its results."""

@@ -1,0 +1,1 @@
+"""Tagging, suggestions and the vocabulary."""

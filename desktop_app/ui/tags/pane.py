@@ -1,0 +1,47 @@
+"""The upper right pane: what is selected, its tags, what is suggested for it, and its note."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
+
+from desktop_app.ui.state import State
+from desktop_app.ui.tags.chips import TagField
+from desktop_app.ui.widgets.flow import Flow
+from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, label, row
+
+_NOTE_LINES = 3
+
+
+class NoteField(QPlainTextEdit):
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Write a note", tabChangesFocus=True)
+        self.setAccessibleName("Note")
+        self.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.left.emit()
+
+
+class TagsPane(QScrollArea):
+    def __init__(self, state: State) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(150)
+        self.name = ElidedLabel(role="heading")
+        self.facts = ElidedLabel(role="muted")
+        self.buttons = row(spacing=0)
+        self.trouble = label(role="warning", wrap=True)
+        self.answers = Flow()
+        self.chips = Flow()
+        self.field = TagField(lambda: state.vocabulary)
+        self.note = NoteField()
+        self.suggested = column(spacing=6)
+        heading = row(column(self.name, self.facts, spacing=0), self.buttons)
+        heading.setStretch(0, 1)
+        parts = heading, self.trouble, self.answers, self.chips, self.field, self.note
+        layout = column(*parts, 2, self.suggested, STRETCH, margins=(14, 10, 14, 8), spacing=7)
+        self.setWidget(frame("", layout))

@@ -1,0 +1,1 @@
+"""Looking after the catalog and the program: backups, preferences, errors and help."""

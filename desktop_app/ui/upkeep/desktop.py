@@ -1,0 +1,123 @@
+"""Desktop habits: the theme, hiding names, moving between panes, and help."""
+
+from functools import partial
+from importlib.metadata import version
+from itertools import groupby
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem, QWidget
+
+from desktop_app.ui import theme
+from desktop_app.ui.commands import MENUS, Command, Commands
+from desktop_app.ui.widgets import dialogs
+from desktop_app.ui.window import Window
+
+_THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+
+def shortcuts(commands: Commands) -> dict[str, list[Command]]:
+    """The commands that have keys, under their menus."""
+
+    def menu(command: Command) -> str:
+        return command.menu.split("/")[0] or "Other"
+
+    keyed = [command for command in commands if command.shortcut]
+    keyed.sort(key=lambda command: (*MENUS, "Other").index(menu(command)))
+    return {name: list(group) for name, group in groupby(keyed, menu)}
+
+
+class Desktop(QObject):
+    def __init__(self, window: Window, panes: list[QWidget]) -> None:
+        super().__init__(window)
+        self._window, self._state, self._panes = window, window.state, panes
+        state = window.state
+        window.commands.add(
+            Command(
+                "view.hide_names",
+                "Hide names",
+                self._toggle_names,
+                "View",
+                60,
+                "Ctrl+Shift+H",
+                "eye-off-outline",
+                checked=lambda: state.hide_names,
+            ),
+            *map(self._theme_command, _THEMES),
+            Command("view.next_pane", "Go to the next pane", self._next_pane, "View", 70, "F6"),
+            Command(
+                "view.full_screen",
+                "Full screen",
+                self._toggle_full_screen,
+                "View",
+                70,
+                "F11",
+                checked=window.isFullScreen,
+            ),
+            Command("file.quit", "Quit", window.close, "File", 99, "Ctrl+Q"),
+            Command("help.shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", 10, "F1"),
+            Command("help.about", "About Slidekin", self._show_about, "Help", 90),
+        )
+        window.toolbar_view.addWidget(window.commands.button("view.hide_names", with_text=True))
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        state.set_hide_names(bool(window.settings.value("hide names", False, bool)))
+
+    def _theme(self) -> str:
+        return str(self._window.settings.value("theme", "system"))
+
+    def _theme_command(self, choice: str) -> Command:
+        return Command(
+            f"view.theme.{choice}",
+            _THEMES[choice],
+            partial(self._set_theme, choice),
+            "View/Theme",
+            60,
+            checked=lambda: self._theme() == choice,
+        )
+
+    def _set_theme(self, choice: str) -> None:
+        self._window.settings.setValue("theme", choice)
+        theme.apply(choice)
+
+    def _follow_system(self) -> None:
+        theme.apply(self._theme())
+
+    def _toggle_names(self) -> None:
+        self._window.settings.setValue("hide names", not self._state.hide_names)
+        self._window.status.say("")
+        self._state.set_hide_names(not self._state.hide_names)
+
+    def _toggle_full_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _next_pane(self) -> None:
+        window, focus = self._window, QApplication.focusWidget()
+        panes = [
+            p
+            for p in (window.sidebar, window.page, *self._panes)
+            if p.isVisible() and p.isEnabled()
+        ]
+        holding = (place for place, pane in enumerate(panes) if focus and pane.isAncestorOf(focus))
+        panes[(next(holding, -1) + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _show_shortcuts(self) -> None:
+        sheet = QTreeWidget(headerHidden=True, columnCount=2, rootIsDecorated=False, indentation=12)
+        sheet.setAccessibleName("Keyboard shortcuts")
+        sheet.setProperty("role", "panel")
+        for menu, commands in shortcuts(self._window.commands).items():
+            heading = QTreeWidgetItem(sheet, [menu])
+            heading.setForeground(0, theme.colour("muted"))
+            for command in commands:
+                QTreeWidgetItem(heading, [command.title.rstrip("…"), command.keys_text])
+        sheet.expandAll()
+        sheet.setColumnWidth(0, 320)
+        sheet.setMinimumSize(540, 480)
+        dialogs.Dialog(self._window, "Keyboard shortcuts", sheet, dismiss="Close").open()
+
+    def _show_about(self) -> None:
+        dialogs.tell(
+            self._window,
+            f"Slidekin {version('slidekin')}",
+            "Finds similar images and slide regions, and learns from your tags. It is for "
+            "research, teaching and curation, and is not a diagnostic device.\n\n"
+            "Free software under the MIT licence, built with Qt and OpenSlide.",
+        )

@@ -1,0 +1,182 @@
+"""A real window on a small synthetic collection, and the gestures that a user makes in it."""
+
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QTreeWidgetItemIterator,
+)
+
+from desktop_app.library import browsing
+from desktop_app.library.sample.sections import draw_field
+from desktop_app.ui.app import Session
+from desktop_app.ui.reloader import Reloader
+from desktop_app.ui.widgets.dialogs import Dialog
+
+TISSUES = ("fat", "glands", "lymphocytes")
+CASES = ("Ames", "Bose", "Cruz", "Diaz")
+FIELDS_A_CASE = 2
+LEFT, SHIFT, CONTROL = (
+    Qt.MouseButton.LeftButton,
+    Qt.KeyboardModifier.ShiftModifier,
+    Qt.KeyboardModifier.ControlModifier,
+)
+NO_KEY = Qt.KeyboardModifier.NoModifier
+PATIENCE_MS = 60_000
+
+
+def draw_collection(folder):
+    """tissue/case/case_tissue_number.jpg, so that the grid has each tissue's eight together."""
+    for kind, tissue in enumerate(TISSUES):
+        for case, name in enumerate(CASES):
+            for number in range(FIELDS_A_CASE):
+                path = folder / tissue / name / f"{name}_{tissue}_{number}.jpg"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                seed = 100 * kind + 10 * case + number
+                Image.fromarray(draw_field(tissue, seed, side=224, case=case)).save(path)
+
+
+class User:
+    def __init__(self, qtbot, catalog, folders=()):
+        self.qtbot = qtbot
+        self.session = Session(catalog, list(folders))
+        self.settle()
+
+    app = property(lambda self: self.session.controllers)
+    window = property(lambda self: self.app.window)
+    state = property(lambda self: self.window.state)
+    library = property(lambda self: self.window.library)
+    grid = property(lambda self: self.app.browser.grid)
+    tags_pane = property(lambda self: self.app.tagger.pane)
+    similar_pane = property(lambda self: self.app.finder.pane)
+    results = property(lambda self: self.similar_pane.results)
+    chips = property(lambda self: [chip.text for chip in self.tags_pane.chips.widgets])
+    suggested = property(lambda self: [card.tag.path for card in self.app.suggestions.cards])
+
+    def quit(self):
+        self.session.close()
+        self.session = None
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        """Until nothing is being read, written or indexed, and every view has caught up."""
+
+        def quiet():
+            QApplication.processEvents()
+            reloaders = self.window.findChildren(Reloader)
+            return self.window.tasks.idle and not any(each.stale for each in reloaders)
+
+        self.wait(lambda: quiet() and quiet())
+        if not QApplication.activeModalWidget() and not self.window.isActiveWindow():
+            self.window.activateWindow()
+            self.wait(self.window.isActiveWindow)
+
+    def click(self, widget, at=None, modifier=NO_KEY):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, modifier, at or widget.rect().center())
+        self.settle()
+
+    def click_button(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        (button,) = [b for b in buttons if b.isVisible() and text in (b.text(), b.accessibleName())]
+        self.click(button)
+
+    def click_image(self, position, modifier=NO_KEY):
+        self.grid.setFocus()
+        self.click(self.grid.viewport(), self.grid.cell_rect(position).center(), modifier)
+
+    def result_box(self, spot):
+        return self.results.visualItemRect(self.results.item(self.results.lines.index(spot)))
+
+    def press(self, *shortcuts):
+        for keys in shortcuts:
+            combination = QKeySequence(keys)[0]
+            QTest.keyClick(self._typing_in(), combination.key(), combination.keyboardModifiers())
+            self.settle()
+
+    def type(self, text):
+        for letter in text:
+            QTest.keyClick(self._typing_in(), letter)
+
+    def _typing_in(self):
+        return QApplication.activePopupWidget() or QApplication.focusWidget() or self.window
+
+    def tag(self, text):
+        self.press("T")
+        self.type(text)
+        self.press("Return")
+
+    def search(self, text):
+        self.press("Ctrl+F", "Backspace")
+        self.type(text)
+        self.press("Return")
+
+    def menu(self, *titles):
+        """Choose from the menu bar, or from the context menu that is open."""
+        holder = QApplication.activePopupWidget() or self.window.menuBar()
+        top = holder
+        for title in titles:
+            actions = holder.actions()
+            (action,) = [a for a in actions if a.text().replace("&", "").startswith(title)]
+            holder = next((m for m in holder.findChildren(QMenu) if m.menuAction() is action), None)
+        assert action.isEnabled()
+        if isinstance(top, QMenu):
+            top.close()
+        action.trigger()
+        self.settle()
+
+    def sidebar(self):
+        """The title and count of each row that can be seen."""
+        return {row.entry.title: row.entry.count for row in self._sidebar_rows()}
+
+    def choose(self, title):
+        (row,) = [row for row in self._sidebar_rows() if row.entry.title == title]
+        sidebar = self.window.sidebar
+        sidebar.scrollToItem(row)
+        self.click(sidebar.viewport(), sidebar.visualItemRect(row).center())
+
+    def _sidebar_rows(self):
+        return [at.value() for at in QTreeWidgetItemIterator(self.window.sidebar)]
+
+    def dialog(self, kind=Dialog):
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
+        return [each for each in self.window.findChildren(kind) if each.isVisible()][-1]
+
+    def answer(self, button, text=None):
+        dialog = self.dialog()
+        if text is not None:
+            dialog.findChild(QLineEdit).setText(text)
+        QTest.mouseClick(dialog.buttons[button], LEFT)
+        self.settle()
+
+    def pick_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        at, rest = self.window.rect().center(), (Qt.DropAction.CopyAction, data, LEFT, NO_KEY)
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(at), *rest))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(at), *rest))
+        self.settle()
+
+    def item(self, position):
+        return browsing.item(self.library, self.grid.ids[position])
+
+    def tags_of(self, position):
+        vocabulary = browsing.vocabulary(self.library)
+        return [vocabulary[tag].path for tag in self.item(position).tags]
+
+    def result_items(self):
+        return [browsing.item(self.library, spot.item) for spot in self.results.spots]
