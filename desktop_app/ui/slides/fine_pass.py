@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 from desktop_app.library import indexing
 from desktop_app.library.library import Library
 from desktop_app.progress import Cancelled, Report
+from desktop_app.ui.intake.indexer import LANE
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tasks import Job
 from desktop_app.ui.window import Window
 
-_LANE = "indexing"
 _PAUSED = "slides/detail_paused"
 
 
@@ -71,12 +71,12 @@ class FinePass(QObject):
         if waiting and not (self.paused or self._job or self._lane_is_wanted):
             self._stepping_aside = False
             self._job = self._tasks.job(
-                "Indexing in detail", self._run, self._end, self._end, lane=_LANE
+                "Indexing in detail", self._run, self._end, self._end, lane=LANE
             )
 
     @property
     def _lane_is_wanted(self) -> bool:
-        return any(job.lane == _LANE and job is not self._job for job in self._tasks.jobs)
+        return any(job.lane == LANE and job is not self._job for job in self._tasks.jobs)
 
     def _follow_jobs(self) -> None:
         if self._lane_is_wanted:
@@ -92,7 +92,7 @@ class FinePass(QObject):
     def _run(self, report: Report) -> None:
         library = self._window.library
         before = set(indexing.backlog(library).fine.tolist())
-        indexing.index(library, report, fine=True, first=self._first)
+        indexing.index(library, report, fine=True)
         if stuck := before.intersection(indexing.backlog(library).fine.tolist()):
             # They carry their reason. Left in line, they would be tried for ever.
             indexing.ask_for_detail(library, stuck, wanted=False)

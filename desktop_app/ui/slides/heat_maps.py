@@ -44,7 +44,7 @@ class HeatMaps(QObject):
                 30,
                 "H",
                 "fire",
-                enabled=lambda: on_view.is_open() and self._state.query is not None,
+                enabled=lambda: on_view.is_open() and bool(self._state.query.examples),
                 checked=lambda: self._for_search,
             ),
             Command(
@@ -104,7 +104,7 @@ class HeatMaps(QObject):
         library, item, query = self._window.library, self._on_view.item, self._state.query
         if self._on and item and self._tag in self._state.vocabulary and self._tag is not None:
             return partial(_likelihood, library, item.id, self._tag)
-        if self._for_search and item and query:
+        if self._for_search and item and query.examples:
             return partial(_resemblance, library, item.id, query)
         self._layer.reset()
         return None

@@ -82,14 +82,14 @@ class Outlining(QObject):
 
     def _draw(self, outline: Outline) -> None:
         if item := self._on_view.item:
-            # The region that comes to lie there is selected as soon as it is read back.
+            # The Tags pane finds the region that lies at a selected spot.
             spot = Spot(item.id, Rect.around(outline))
             self._window.edit(outlining.draw, item.id, outline, done=lambda _: self._drawn(spot))
 
     def _drawn(self, spot: Spot) -> None:
         if self._on_view.item and self._on_view.item.id == spot.item:
             self._state.select(spot)
-            self._window.status.say("Press T to tag the region.")
+            self._window.status.say("Press T to tag the region, and Esc to come back to the picture.")
 
     def _pick(self, region: int | None) -> None:
         if not (item := self._on_view.item):
@@ -110,13 +110,7 @@ class Outlining(QObject):
             self._reader.now()
 
     def _follow_selection(self) -> None:
-        """A part that is selected is a region if one lies exactly there."""
-        state, item = self._state, self._on_view.item
-        if item and state.current and state.current.item == item.id and state.region is None:
-            there = [it.id for it in self._layer.shapes.values() if it.rect == state.current.rect]
-            if there:
-                state.select(state.current, region=there[-1])
-        self._layer.select(state.region)
+        self._layer.select(self._state.region)
 
     def _plan(self) -> Callable[[], list[Shape]] | None:
         library, item = self._window.library, self._on_view.item

@@ -40,8 +40,8 @@ class Searching(QObject):
         )
         window.commands.action("slide.search_box").setIconText("Find tissue")
         tool.drawn.connect(self._search)
-        for signal in (window.state.query_changed, window.state.selection_changed, on_view.changed):
-            signal.connect(self._mark)
+        window.state.query_changed.connect(self._mark)
+        on_view.changed.connect(self._mark)
 
     def _search(self, box: Rect | None) -> None:
         if item := self._on_view.item:
@@ -50,9 +50,7 @@ class Searching(QObject):
             self._state.find(spot)
 
     def _mark(self) -> None:
-        state, item = self._state, self._on_view.item
-        examples = state.query.examples if state.query and item else ()
-        here = (it.rect for it in examples if isinstance(it, Spot) and item and it.item == item.id)
-        box = next(filter(None, here), None)
-        regions = self._viewer.regions.shapes.values()
-        self._viewer.query.mark(None if any(shape.rect == box for shape in regions) else box)
+        item = self._on_view.item
+        spots = [example for example in self._state.query.examples if isinstance(example, Spot)]
+        boxes = (spot.rect for spot in spots if spot.rect and item and spot.item == item.id)
+        self._viewer.query.mark(next(boxes, None))

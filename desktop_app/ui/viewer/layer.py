@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
+from desktop_app.geometry import Rect
+
 if TYPE_CHECKING:
     from desktop_app.ui.viewer.canvas import Canvas
 
@@ -29,6 +31,10 @@ class Layer(QObject):
 
     def reset(self) -> None:
         """The picture is going away."""
+
+    def outlines(self, rect: Rect) -> bool:
+        """Whether this layer draws something at exactly that place."""
+        return False
 
     def press(self, spot: QPointF) -> bool:
         """Taking a press brings the drags and the release that follow it."""

@@ -20,8 +20,12 @@ class Marker(Layer):
     def reset(self) -> None:
         self.rect = None
 
+    def outlines(self, rect: Rect) -> bool:
+        return rect == self.rect
+
     def paint(self, painter: QPainter) -> None:
-        if self.rect:
+        above = self.canvas.layers[self.canvas.layers.index(self) + 1 :]
+        if self.rect and not any(layer.outlines(self.rect) for layer in above):
             shown = self.canvas.view.screen_rect(self.rect)
             draw_line(painter, QPolygonF(shown), self._colour)
             draw_name(painter, shown.topLeft(), self._caption, self._colour)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from desktop_app.geometry import Point
+from desktop_app.geometry import Point, Rect
 from desktop_app.ui.viewer.canvas import Canvas
 from desktop_app.ui.viewer.layer import Layer, draw_handle, draw_line, draw_name, is_drag, is_near
 from desktop_app.ui.viewer.shapes import Shape, shifted, with_corner
@@ -43,6 +43,9 @@ class Regions(Layer):
 
     def reset(self) -> None:
         self.shapes, self._selected, self._held = {}, None, None
+
+    def outlines(self, rect: Rect) -> bool:
+        return any(shape.rect == rect for shape in self.shapes.values())
 
     def click(self, spot: QPointF) -> bool:
         if (region := self._region_at(spot)) != self._selected:

@@ -1,0 +1,58 @@
+from desktop_app.geometry import Rect
+from desktop_app.imaging.writing import write_slide
+from desktop_app.library import importing, indexing
+from desktop_app.library.indexing import Estimate
+from desktop_app.library.sample.sections import draw_field
+from desktop_app.ui.slides import detail
+from desktop_app.ui.slides.detail import Detail, cost_text
+
+
+def tiles_left(user, name):
+    return indexing.estimate_detail(user.library, [user.named(name).id]).tiles
+
+
+def test_costs_are_in_the_users_units():
+    assert cost_text(Estimate(10, 0.2, 13_000)) == "under a minute and 1 MB"
+    assert cost_text(Estimate(40_000, 470, 52e6)) == "about 8 min and 52 MB"
+    assert cost_text(Estimate(4_000_000, 47_000, 5.2e9)) == "about 13 hours and 5.2 GB"
+
+
+def test_part_of_a_photo_is_found_once_its_folder_is_indexed_in_detail(user):
+    user.choose("archive")
+    user.menu("Slide", "Index this folder in detail")
+    assert tiles_left(user, "photo.png") and not user.named("photo.png").fine
+    user.answer("Index")
+    user.wait(lambda: not len(indexing.backlog(user.library).fine))
+    user.open("a.svs")
+    user.box("B", Rect(560, 300, 224, 224))
+    found = next(spot for spot in user.results.spots if spot.item == user.named("photo.png").id)
+    assert found.rect.x >= 448
+
+
+def test_an_opened_slide_is_indexed_with_a_pause_that_outlasts_a_restart(
+    reopen, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(detail, "DWELL_MS", 200)
+    field = draw_field("glands", 0, side=224)
+    write_slide(tmp_path / "large.svs", 30 * 224, 12 * 224, 0.5, lambda *_: field)
+    user = reopen()
+    importing.add(user.library, [tmp_path / "large.svs"])
+    user.press("F5")
+    user.wait(lambda: len(user.grid.ids) == 4 and user.named("large.svs").width)
+    user.settle()
+    controller = user.window.findChild(Detail)
+
+    user.click_image(3)
+    user.state.open(user.state.current)
+    user.wait(controller.card.isVisible)
+    assert controller.note.text().startswith("Indexing detail: ")
+    user.wait(lambda: any(job.started and job.lane == "indexing" for job in user.window.tasks.jobs))
+    user.click(controller.pause)
+    assert "detail" in user.window.banners.shown and tiles_left(user, "large.svs")
+
+    user.quit()
+    user = reopen()
+    assert tiles_left(user, "large.svs")
+    user.click_button("Resume")
+    user.wait(lambda: not user.window.findChild(Detail).fine_pass.waiting)
+    assert tiles_left(user, "large.svs") == 0 and "detail" not in user.window.banners.shown
