@@ -19,13 +19,9 @@ class Calibration:
     """One logistic curve for all tags, so that it holds when tags come and go."""
 
     weights: Floats = field(default_factory=lambda: np.array(PRIOR, np.float32))
-    # Hardly any held-out example was further than this, by cosine, from its nearest tagged one.
-    familiar: float = 0.15
 
     @classmethod
-    def fit(
-        cls, kernel: Floats, onse: Floats, nearest: Floats, truth: Flags, judged: Flags
-    ) -> "Calibration":
+    def fit(cls, kernel: Floats, onse: Floats, truth: Flags, judged: Flags) -> "Calibration":
         """From held-out scores, of which only the `judged` ones count."""
         from scipy.optimize import minimize
         from scipy.special import expit
@@ -46,19 +42,13 @@ class Calibration:
             return surprise + moved @ moved / 2, slope + moved / PRIOR_SPREAD
 
         weights = minimize(loss, PRIOR, jac=True, bounds=BOUNDS).x.astype(np.float32)
-        familiar = np.quantile(nearest[judged.any(axis=1)], 0.02)
-        return cls(weights, float(np.clip(familiar, 0.05, 0.5)))
+        return cls(weights)
 
-    def chances(self, kernel: Floats, onse: Floats, nearest: Floats) -> Floats:
-        """`nearest` is each row's cosine with its nearest tagged example."""
+    def chances(self, kernel: Floats, onse: Floats) -> Floats:
         odds = np.zeros_like(kernel)
         for weight, clue in zip(self.weights, _clues(kernel, onse), strict=True):
             odds += weight * clue
-        return self.familiarity(nearest)[:, None] / (1 + np.exp(-odds.clip(-30, 30)))
-
-    def familiarity(self, nearest: Floats) -> Floats:
-        """1 where held-out examples vouch for the curve, falling to 0 for an unlike image."""
-        return np.interp(nearest, (0.6 * self.familiar, self.familiar), (0, 1)).astype(np.float32)
+        return 1 / (1 + np.exp(-odds.clip(-30, 30)))
 
 
 def _clues(kernel: Floats, onse: Floats) -> list[Floats]:

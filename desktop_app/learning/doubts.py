@@ -46,11 +46,7 @@ def doubted_tags(
 
 def _chances(space: Space, trial: Trial, tuning: Tuning) -> Floats:
     kernel, onse = tuning.held_out(trial), trial.onse_profiles(space)
-    # Being unlike everything else is no sign that an image's tag is wrong.
-    nearest = np.ones(len(kernel), np.float32)
-    return Calibration.fit(kernel, onse, nearest, trial.tags, trial.judged).chances(
-        kernel, onse, nearest
-    )
+    return Calibration.fit(kernel, onse, trial.tags, trial.judged).chances(kernel, onse)
 
 
 def _doubts(trial: Trial, chances: Floats) -> list[Doubt]:

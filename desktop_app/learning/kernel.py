@@ -17,11 +17,13 @@ from desktop_app.learning.arrays import (
     take,
 )
 from desktop_app.learning.examples import Examples
+from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report
 
 MOST_REJECTIONS = 2000
 MOST_NEWCOMERS = 200
+WEAK_RIDGE = 0.5
 NO_KEY = np.iinfo(np.int64).min
 
 
@@ -29,13 +31,14 @@ NO_KEY = np.iinfo(np.int64).min
 class Kernel:
     keys: Ints  # NO_KEY for a row of the untagged background
     points: Floats
+    remoteness: Floats
     tags: Flags
     weights: Floats
     solved: Flags  # False for a tag that is newer than the weights
     precision: Floats  # the inverse covariance of the vectors, for linear probes
 
     @classmethod
-    def solve(cls, examples: Examples, tuning: Tuning, report: Report) -> "Kernel":
+    def solve(cls, space: Space, examples: Examples, tuning: Tuning, report: Report) -> "Kernel":
         tagged = np.flatnonzero(examples.tagged)
         rejecting = np.flatnonzero(~examples.tagged & examples.labels.any(axis=1))
         rejecting = rejecting[sample(len(rejecting), MOST_REJECTIONS if len(tagged) else 0)]
@@ -54,18 +57,25 @@ class Kernel:
             )
         vectors = similarity.vectors(points)
         scatter = vectors.T @ vectors + np.eye(vectors.shape[1], dtype=np.float32)
-        return cls(keys, points, tags, weights, tags.any(axis=0), np.linalg.inv(scatter))
+        remoteness = rearranged(space.remoteness(examples.views), locate(keys, examples.keys), 0)
+        return cls(
+            keys, points, remoteness, tags, weights, tags.any(axis=0), np.linalg.inv(scatter)
+        )
 
-    def relabelled(self, examples: Examples, tuning: Tuning, columns: Ints) -> "Kernel":
+    def relabelled(
+        self, space: Space, examples: Examples, tuning: Tuning, columns: Ints
+    ) -> "Kernel":
         """The same weights under today's tags. New examples join as evidence, with no weight."""
         rows = locate(self.keys, examples.keys)
         solved = rearranged(self.solved, columns, 0)
         fresh = np.flatnonzero(examples.labels[:, ~solved].max(axis=1, initial=0) > 0)
         fresh = np.setdiff1d(fresh, rows)[:MOST_NEWCOMERS]
+        views = take(examples.views, fresh)
         return replace(
             self,
             keys=np.append(self.keys, examples.keys[fresh]),
-            points=np.vstack([self.points, tuning.similarity.points(take(examples.views, fresh))]),
+            points=np.vstack([self.points, tuning.similarity.points(views)]),
+            remoteness=np.append(self.remoteness, space.remoteness(views)),
             tags=rearranged(examples.labels, np.append(rows, fresh), 0) > 0,
             weights=np.pad(rearranged(self.weights, columns, 1), ((0, len(fresh)), (0, 0))),
             solved=solved,
@@ -92,9 +102,7 @@ def _exact(
         # With nothing to tell the tag from, the rest of the catalog stands in, as weak negatives.
         others = _unlike(similarity.points(tuning.background), points, tuning)
         keys = np.append(keys, np.full(len(others), NO_KEY))
-        ridges = np.append(
-            ridges, np.full(len(others), _weak_ridge(len(others), len(points), tuning), "f4")
-        )
+        ridges = np.append(ridges, np.full(len(others), WEAK_RIDGE, "f4"))
         points, tags = np.vstack([points, others]), np.pad(tags, ((0, len(others)), (0, 0)))
     exact = interrelation.Exact(similarity.between(points, points), ridges)
     weights = exact.weights(tags, tuning.bias)
@@ -105,10 +113,6 @@ def _exact(
         keys, points = np.append(keys, rejecting.keys), np.vstack([points, further])
         tags = np.pad(tags, ((0, len(further)), (0, 0)))
     return keys, points, tags, np.ascontiguousarray(weights)
-
-
-def _weak_ridge(others: int, examples: int, tuning: Tuning) -> float:
-    return 1.0
 
 
 def _unlike(background: Floats, examples: Floats, tuning: Tuning) -> Floats:

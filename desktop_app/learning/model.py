@@ -25,6 +25,7 @@ from desktop_app.learning.arrays import (
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.kernel import Kernel
 from desktop_app.learning.memory import Memory
+from desktop_app.learning.similarity import SAME_IMAGE
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report, silent
@@ -32,7 +33,6 @@ from desktop_app.progress import Report, silent
 METHODS = ("best", "visual", "onse", "interrelation")
 SHOWN_CHANCE = 0.4
 EVIDENCE_AMONG = 20
-SAME_IMAGE = 0.995
 # With no more examples than this, solving everything is as quick as an edit needs.
 ALWAYS_SOLVED = 200
 
@@ -84,10 +84,10 @@ class Model(Storable):
         to_tags = onse.pseudo_inverse(memory.embedding.basis, memory.counts > 0)
         if quick and previous and previous.kernel.solved.any() and len(examples) > ALWAYS_SOLVED:
             columns = locate(examples.tag_ids, previous.tag_ids)
-            kernel = previous.kernel.relabelled(examples, previous.tuning, columns)
+            kernel = previous.kernel.relabelled(space, examples, previous.tuning, columns)
             return cls(space, previous.tuning, memory, to_tags, kernel, complete=False)
         tuning = tuning.for_views(space, examples.views)
-        kernel = Kernel.solve(examples, tuning, report)
+        kernel = Kernel.solve(space, examples, tuning, report)
         return cls(space, tuning, memory, to_tags, kernel, complete=True)
 
     @property
@@ -107,10 +107,8 @@ class Model(Storable):
         profiles = np.zeros((count(views), 3 * len(self.tag_ids)), np.float32)
         if self._examples.any():
             for block in blocks(len(profiles), 512):
-                kernel, shared, nearest = self._opinions(take(views, block))
-                profiles[block] = np.hstack(
-                    [self._chances(kernel, shared, nearest), kernel, shared]
-                )
+                kernel, shared, trust = self._opinions(take(views, block))
+                profiles[block] = np.hstack([self._chances(kernel, shared, trust), kernel, shared])
         return profiles
 
     def chances(self, rows: Rows) -> Floats:
@@ -186,7 +184,7 @@ class Model(Storable):
         direction = self.kernel.precision @ vectors[self.kernel.tags[:, column]].sum(axis=0)
         probe, start = {}, 0
         for name, weight in self._weights.items():
-            size = self.space.projections[name].axes.shape[1]
+            size = self.space.width(name)
             part = direction[start : start + size] if weight else np.zeros(size, np.float32)
             probe[name], start = part[None] * weight**0.5, start + size * bool(weight)
         return probe
@@ -219,26 +217,33 @@ class Model(Storable):
         return part if method == "onse" else onse.tag_profiles(part)
 
     def _opinions(self, views: Views) -> tuple[Floats, Floats, Floats]:
-        """The kernel's scores, ONSE's shares, and the cosine of the nearest tagged example."""
+        """The kernel's scores, ONSE's shares, and how far the chances can be trusted."""
         words = self.space.word_shares(self.visual_views(views))
         shared = onse.tag_profiles(words @ self.to_tags)
         similarity = self.tuning.similarity
         points = similarity.points(views)
         cosines = similarity.cosines(points, self.kernel.points)
-        nearest = (cosines if self._examples.all() else cosines[:, self._examples]).max(axis=1)
+        trust = self._trust(views, np.where(self._examples, cosines, -1))
         scores = similarity.between(points, self.kernel.points, cosines) @ self.kernel.weights
-        return np.where(self.kernel.solved & (self._counts > 0), scores, shared), shared, nearest
+        return np.where(self.kernel.solved & (self._counts > 0), scores, shared), shared, trust
 
-    def _chances(self, kernel: Floats, shared: Floats, nearest: Floats) -> Floats:
-        return self.tuning.calibration.chances(kernel, shared, nearest) * (self._counts > 0)
+    def _trust(self, views: Views, cosines: Floats) -> Floats:
+        closest = cosines.argmax(axis=1)
+        remoteness = self.space.remoteness(self.visual_views(views))
+        beyond = remoteness / self.kernel.remoteness[closest].clip(min=1)
+        return self.tuning.familiarity.trust(cosines[np.arange(len(cosines)), closest], beyond)
+
+    def _chances(self, kernel: Floats, shared: Floats, trust: Floats) -> Floats:
+        return self.tuning.calibration.chances(kernel, shared) * np.outer(trust, self._counts > 0)
 
     def _further_chances(self, query: Rows, cosines: Floats) -> Floats:
         """A tagged image taught the model that it lacks all other tags, so it is left out again."""
         kernel, closest = self._part(query, "interrelation"), int(cosines.argmax())
         if cosines[closest] > SAME_IMAGE:
             kernel = kernel - self.kernel.own_pull(closest, cosines, self.tuning)
-        nearest = cosines[self._examples & (cosines <= SAME_IMAGE)].max(initial=-1, keepdims=True)
-        return self._chances(kernel, self._part(query, "onse"), nearest)[0]
+        others = np.where(self._examples & (cosines <= SAME_IMAGE), cosines, -1)
+        trust = self._trust(query.views, others[None])
+        return self._chances(kernel, self._part(query, "onse"), trust)[0]
 
     def _compatibility(self, own: Flags) -> Floats:
         """Below 1 for tags that go with the given ones less often than chance would have it."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from desktop_app.learning.arrays import TINY, Floats, Storable, Views, join, largest, unit
 
+SAME_IMAGE = 0.995  # the cosine that an image keeps with itself through 8-bit storage
 NEIGHBOURS = 10
 EDGE_POWER = 4
 COORDINATES = 96

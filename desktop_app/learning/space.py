@@ -8,61 +8,115 @@ import numpy as np
 from desktop_app.learning.arrays import TINY, Floats, Storable, Views, sample, shares, unit
 
 DIMENSIONS = 256
+WHITENING = 0.25
 WORDS = 512
 WORD_SHARPNESS = 10.0
 FITTED_ROWS = 5000
+# Scaling to unit length would forget how far out an image lies, so the last coordinate records
+# it, in radii that hold 95% of the catalog, scaled down until it hardly counts in a cosine.
+REMOTENESS_SCALE = 0.02
+MOST_REMOTE = 5.0
+# The remoteness at which colours begin to be doubted, and at which they are ignored.
+FOREIGN_COLOUR = (1.0, 1.35)
 
 
 @dataclass(frozen=True)
 class Projection:
     """One view's way from the encoder's output to unit vectors, and on to counts of words."""
 
-    histogram: bool
     centre: Floats
-    axes: Floats  # encoder's dimensions x DIMENSIONS
+    axes: Floats  # encoder's dimensions x DIMENSIONS - 1
     words: Floats
+    radius: float
 
     @classmethod
-    def fit(cls, raw: Floats, histogram: bool) -> "Projection":
-        raw = unit(raw[sample(len(raw), FITTED_ROWS)])
+    def fit(cls, raw: Floats) -> "Projection":
+        raw = unit(raw)
         # Shrunk, so that the only image of a catalog does not become the zero vector.
         centre = raw.sum(axis=0) / (len(raw) + 1)
         axes = _axes(raw - centre)
-        return cls(histogram, centre, axes, spherical_means(unit((raw - centre) @ axes), WORDS))
+        reduced = (raw - centre) @ axes
+        # Axes flatter the few rows that they were fitted to, so a small catalog gets leeway.
+        lengths = np.linalg.norm(reduced, axis=1)
+        radius = float(np.quantile(lengths, 0.95)) * (1 + 30 / len(raw)) + TINY
+        return cls(centre, axes, spherical_means(_placed(reduced, radius), WORDS), radius)
 
     def project(self, raw: Floats) -> Floats:
-        return unit((unit(raw) - self.centre) @ self.axes)
+        return _placed((unit(raw) - self.centre) @ self.axes, self.radius)
 
-    def word_shares(self, projected: Floats) -> Floats:
+    def word_shares(self, projected: Floats, sharpness: float = WORD_SHARPNESS) -> Floats:
         """Soft counts of visual words, summing to 1: the non-negative input that ONSE needs."""
-        return shares(np.exp(WORD_SHARPNESS * (projected @ self.words.T - 1)))
+        return shares(np.exp(sharpness * (projected @ self.words.T)))
 
 
 @dataclass(frozen=True)
 class Space(Storable):
     projections: dict[str, Projection]
+    colour: str  # the name of the colour view, or nothing
+    usual_colours: Views  # for a view with the same rows, the mean colour of each of its words
 
     @classmethod
     def fit(cls, raw: Views, kinds: Mapping[str, str]) -> "Space":
-        """`kinds` names each view an "embedding" or a "histogram" (given as square roots)."""
-        return cls({name: Projection.fit(raw[name], kinds[name] == "histogram") for name in raw})
+        """`kinds` names each view an "embedding" or a "histogram", the narrowest being colour.
+
+        Views may differ in their number of rows. Those that do not must describe the same images.
+        """
+        some = {name: view[sample(len(view), FITTED_ROWS)] for name, view in raw.items()}
+        projections = {name: Projection.fit(view) for name, view in some.items()}
+        histograms = [name for name in raw if kinds[name] == "histogram" and len(raw) > 1]
+        colour = min(histograms, key=lambda name: raw[name].shape[1], default="")
+        usual = {}
+        for name, projection in projections.items():
+            if colour not in ("", name) and len(raw[name]) == len(raw[colour]):
+                words = projection.word_shares(projection.project(some[name]), 2 * WORD_SHARPNESS)
+                usual[name] = shares(words.T) @ projections[colour].project(some[colour])
+        return cls(projections, colour, usual)
 
     def project(self, raw: Views) -> Views:
         return {name: self.projections[name].project(view) for name, view in raw.items()}
+
+    def project_query(self, raw: Views) -> Views:
+        """For images from outside the catalog, which may come from another lab.
+
+        Colours unlike the catalog's would mislead, so they give way to those usual for the content.
+        """
+        views = self.project(raw)
+        guesses = [
+            self.projections[name].word_shares(views[name], 2 * WORD_SHARPNESS) @ usual
+            for name, usual in self.usual_colours.items()
+            if name in views
+        ]
+        if guesses and self.colour in views:
+            own = views[self.colour]
+            doubt = np.interp(own[:, -1:] / REMOTENESS_SCALE, FOREIGN_COLOUR, (0, 1))
+            own[:, :-1] = unit(own + doubt * (unit(np.mean(guesses, axis=0)) - own))[:, :-1]
+        return views
+
+    def remoteness(self, views: Views) -> Floats:
+        """How far out each row lies. It is below 1 for at least 95% of the catalog."""
+        return np.mean([view[:, -1] for view in views.values()], axis=0) / REMOTENESS_SCALE
 
     def word_shares(self, views: Views) -> Floats:
         """Every view's words side by side, summing to 1."""
         parts = [self.projections[name].word_shares(views[name]) for name in sorted(views)]
         return np.hstack(parts) / len(parts)
 
+    def width(self, name: str) -> int:
+        return self.projections[name].words.shape[1]
+
     def word_count(self, views: Views) -> int:
         return sum(len(self.projections[name].words) for name in views)
+
+
+def _placed(reduced: Floats, radius: float) -> Floats:
+    remoteness = (np.linalg.norm(reduced, axis=1, keepdims=True) / radius).clip(max=MOST_REMOTE)
+    return unit(np.hstack([unit(reduced), REMOTENESS_SCALE * remoteness]))
 
 
 def _axes(centred: Floats) -> Floats:
     """Principal axes, half whitened. Random ones make up for those a small sample lacks."""
     rows, size = centred.shape
-    wanted = min(DIMENSIONS, size)
+    wanted = min(DIMENSIONS - 1, size)
     # A randomised range finder: far quicker than decomposing the whole covariance.
     basis = np.random.default_rng(0).standard_normal((size, min(size, wanted + 64)), np.float32)
     floor = (centred**2).sum() / size * 1e-3 + TINY
@@ -73,7 +127,7 @@ def _axes(centred: Floats) -> Floats:
     variances, turn = variances[::-1][:wanted], turn[:, ::-1][:, :wanted]
     # The fewer the rows, the less their variances say.
     variances = variances.clip(min=0) + variances.mean() * 32 / max(rows, 1) + TINY
-    return (basis @ turn * (variances / variances[0]) ** -0.25).astype(np.float32)
+    return (basis @ turn * (variances / variances[0]) ** -WHITENING).astype(np.float32)
 
 
 def spherical_means(rows: Floats, most: int, rounds: int = 5) -> Floats:

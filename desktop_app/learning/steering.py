@@ -3,15 +3,11 @@
 import numpy as np
 
 from desktop_app.learning import ranking
-from desktop_app.learning.arrays import Floats, Ints, Views, count, largest, stack, take, unit
-from desktop_app.learning.measures import PAGE
-from desktop_app.learning.model import SAME_IMAGE, Model, Rows
+from desktop_app.learning.arrays import Floats, Views, count, stack, unit
+from desktop_app.learning.model import Model, Rows
 
 RIDGE = 0.05
 LESS = -0.25  # the score that a result marked "less" is pulled to; "more" is pulled to 1
-LOST_AT = 8  # this many "less" for each "more" means that the search is in the wrong place
-EXPLORED = 500
-VARY = 1.0
 
 
 def steer(
@@ -37,23 +33,7 @@ def steer(
     cosines = np.sum([candidates.views[name] @ probes[name].T for name in probes], axis=0)
     scores = model.score(query, candidates, method, appearance)
     scores += _alike(cosines) @ _solve(_alike(marks @ marks.T), misses)
-    if len(disliked) >= LOST_AT * len(liked):
-        unmarked = np.where(cosines.max(axis=1) < SAME_IMAGE, scores, -np.inf)
-        best = largest(unmarked, EXPLORED)
-        best = best[np.isfinite(unmarked[best])]
-        vectors = model.vectors(take(candidates.views, best))
-        scores[best[_varied_first(vectors, scores[best])]] = scores[best]
     return scores
-
-
-def _varied_first(vectors: Floats, scores: Floats) -> Ints:
-    """An order whose first page tries a different look each time, in case the last was wrong."""
-    left, page = scores.copy(), []
-    for _ in range(min(PAGE, len(scores))):
-        page.append(int(left.argmax()))
-        left = np.minimum(left, scores - VARY * (vectors @ vectors[page[-1]]).clip(min=0))
-        left[page[-1]] = -np.inf
-    return np.append(page, np.delete(np.arange(len(scores)), page)).astype(np.int64)
 
 
 def steering_probe(model: Model, liked: Views, disliked: Views) -> Views:

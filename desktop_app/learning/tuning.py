@@ -17,10 +17,11 @@ from desktop_app.learning.arrays import (
 )
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
+from desktop_app.learning.familiarity import Familiarity
 from desktop_app.learning.folds import Groups
 from desktop_app.learning.measures import precisions, share_a_tag
 from desktop_app.learning.ranking import agreement, blend
-from desktop_app.learning.similarity import Graph, Similarity
+from desktop_app.learning.similarity import SAME_IMAGE, Graph, Similarity
 from desktop_app.learning.space import Space
 from desktop_app.learning.trial import Trial
 from desktop_app.progress import Report, silent
@@ -43,7 +44,8 @@ class Tuning(Storable):
     ridge: float = 0.1
     bias: float = 0.0  # the interrelation paper's βN / 2
     calibration: Calibration = field(default_factory=Calibration)
-    appearance: float = 0.15
+    familiarity: Familiarity = field(default_factory=Familiarity)
+    appearance: float = 0.45
     background: Views = field(default_factory=dict)  # what a lone tag is contrasted with
 
     def for_views(self, space: Space, views: Views) -> "Tuning":
@@ -71,25 +73,25 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
         tuning = _search(space, trial.smaller(SEARCHED_EXAMPLES), tuning, report)
     report(STAGE, 3, 5)
     tuning = _with_graph(tuning, background, taught)
-    if examples.all_alike or not trial.judged.any():
+    if not trial.judged.any():
+        return tuning
+    cosines = trial.cosines(tuning.similarity)
+    held_out = cosines.max(axis=1)[trial.judged.any(axis=1)]
+    untagged = _nearest_example(examples, background, tuning.similarity)
+    tuning = replace(tuning, familiarity=Familiarity.fit(held_out, untagged))
+    if examples.all_alike:
         return tuning
     kernel, profiles = tuning.held_out(trial), trial.onse_profiles(space)
     report(STAGE, 4, 5)
-    cosines = trial.cosines(tuning.similarity)
-    nearest = cosines.max(axis=1)
-    calibration = Calibration.fit(kernel, profiles, nearest, trial.tags, trial.judged)
-    appearance = _appearance(trial, calibration.chances(kernel, profiles, nearest), cosines)
-    return replace(tuning, calibration=calibration, appearance=appearance or tuning.appearance)
+    calibration = Calibration.fit(kernel, profiles, trial.tags, trial.judged)
+    appearance = _appearance(trial, calibration.chances(kernel, profiles), cosines)
+    return replace(tuning, calibration=calibration, appearance=appearance)
 
 
 def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dict[str, float]:
-    """The narrowest histogram is the colour view. The others share the rest of the weight."""
-    histograms = [name for name in views if space.projections[name].histogram]
-    minor = min(histograms, key=lambda name: views[name].shape[1], default=None)
-    parts = {name: 4.0 if name == leader else 1.0 for name in views if name != minor}
-    if minor is None or not parts:
-        return {name: parts.get(name, 1) / (sum(parts.values()) or 1) for name in views}
-    scale = (1 - colour) / sum(parts.values())
+    """Colour gets its share. The other views divide the rest, equally unless one leads."""
+    parts = {name: 4.0 if name == leader else 1.0 for name in views if name != space.colour}
+    scale = (1 - colour * (space.colour in views)) / sum(parts.values())
     return {name: parts[name] * scale if name in parts else colour for name in views}
 
 
@@ -106,7 +108,9 @@ def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tunin
         return min(clear, key=lambda pair: float(pair[1].sum()), default=(tuning, errors))
 
     report(STAGE, 0, 5)
-    mixes = [_weights(space, views, c, name) for c in (0, COLOUR_SHARE, 0.35) for name in views]
+    # Colour gives a slide away, so only real cases can vouch for more of it.
+    colours = (0.0, COLOUR_SHARE) if trial.groups.optimistic else (0.0, COLOUR_SHARE, 0.35)
+    mixes = [_weights(space, views, colour, name) for colour in colours for name in views]
     distinct = {tuple(mix.values()): mix for mix in mixes if mix != tuning.similarity.weights}
     tuning, errors = best(varied(weights=mix) for mix in distinct.values())
     report(STAGE, 1, 5)
@@ -132,12 +136,23 @@ def _with_graph(tuning: Tuning, background: Views, examples: int) -> Tuning:
     return replace(tuning, similarity=similarity)
 
 
-def _appearance(trial: Trial, chances: Floats, cosines: Floats) -> float | None:
+def _nearest_example(examples: Examples, background: Views, similarity: Similarity) -> Floats:
+    """Its cosine, for those rows of the background that are not examples themselves."""
+    if not count(background):
+        return np.zeros(0, np.float32)
+    some = join(take(background, sample(count(background), 1000)), similarity.weights)
+    nearest = (some @ join(examples.views, similarity.weights).T).max(axis=1)
+    return nearest[nearest < SAME_IMAGE]
+
+
+def _appearance(trial: Trial, chances: Floats, cosines: Floats) -> float:
     """The share of looks that ranks best, with a first page no worse than that of looks alone."""
     truthful = np.flatnonzero(trial.examples.truthful)
     queries = np.flatnonzero(trial.judged.any(axis=1))
     if len(queries) < 2.5 * FEWEST_TO_CHOOSE_BY:
-        return None
+        # Too few to measure a first page by. The fewer a tag has, the more looks must count.
+        each = trial.tags.sum() / trial.tags.any(axis=0).sum()
+        return float(np.interp(each, (3, 10), (Tuning.appearance, 0.15)))
     queries = queries[sample(len(queries), 300)]
     looks, labels = cosines[queries][:, truthful], trial.examples.labels[truthful]
     guesses = chances[truthful]
