@@ -23,6 +23,7 @@ class Shelf(Enum):
     SLIDES = "NOT removed AND kind = 'slide'"
     MISSING = "NOT removed AND missing"
     UNREADABLE = "NOT removed AND NOT missing AND problem IS NOT NULL"
+    PARTLY_READ = "NOT removed AND NOT missing AND problem IS NULL AND warning IS NOT NULL"
     LOOKS_CHANGED = "NOT removed AND looks_changed"
     PRIVATE = "NOT removed AND private"
     REMOVED = "removed"

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,18 +63,20 @@ def at(db: Database, path: Path) -> Location | None:
     return found[0] if found else None
 
 
-def place(db: Database, item: int, file: File) -> None:
+def place(db: Database, item: int, file: File) -> int:
     """Records that the item is in that file, whichever item was there before."""
     parent, name = os.fsencode(file.path.parent), file.path.name
     directory = (
         scalar(db, "SELECT id FROM directories WHERE path = ?", [parent])
         or db.execute("INSERT INTO directories (path) VALUES (?)", [parent]).lastrowid
     )
-    db.execute(
+    return scalar(
+        db,
         """
         INSERT INTO locations (item_id, directory_id, name, key, sort_key, size, mtime_ns)
         VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (directory_id, name) DO UPDATE SET
         item_id = excluded.item_id, size = excluded.size, mtime_ns = excluded.mtime_ns, present = 1
+        RETURNING id
         """,
         [item, directory, os.fsencode(name), fold(name), natural(name), file.size, file.mtime_ns],
     )
@@ -99,3 +102,28 @@ def settle_missing(db: Database, items: Iterable[int]) -> None:
 def new_content() -> int:
     """Random, so that a cache can never mistake another catalog's, or a backup's, picture."""
     return 1 + secrets.randbits(62)
+
+
+def directories_of(db: Database, path: Path) -> dict[Path, int]:
+    """The directories at and below a folder, or the one that holds a file, with their ids."""
+    where, values = directories_below(path)
+    if at(db, path) or path.is_file():
+        where, values = "path = ?", [os.fsencode(path.parent)]
+    rows = db.execute(f"SELECT path, id FROM directories WHERE {where}", values)
+    return {Path(os.fsdecode(directory)): id for directory, id in rows}
+
+
+def stats_in(db: Database, directory: int) -> dict[str, tuple[int, int]]:
+    """The size and time of each file that was there: the cheapest way to see that none changed."""
+    sql = "SELECT name, size, mtime_ns FROM locations WHERE directory_id = ? AND present"
+    codec = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+    return {
+        name.decode(*codec): (size, mtime) for name, size, mtime in db.execute(sql, [directory])
+    }
+
+
+def in_directory(db: Database, directory: int | None, name: str | None) -> list[Location]:
+    """Every location in the directory, or only the one with that name."""
+    if name is None:
+        return read(db, "directory_id = ?", [directory])
+    return read(db, "directory_id = ? AND name = ?", [directory, os.fsencode(name)])

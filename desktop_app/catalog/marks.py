@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlite_utils import Database
 
-Origin = Literal["typed", "imported", "accepted", "bulk", "rejected"]
+Origin = Literal["typed", "imported", "accepted", "bulk", "confirmed", "rejected"]
 
 
 class Target(NamedTuple):
@@ -21,14 +21,14 @@ def put(db: Database, targets: Iterable[Target], tag: int, origin: Origin) -> No
         """
         INSERT INTO marks (item_id, region_id, tag_id, origin) VALUES (?, ?, ?, ?)
         ON CONFLICT (item_id, ifnull(region_id, 0), tag_id) DO UPDATE SET origin = excluded.origin
-        WHERE origin IN ('rejected', 'bulk') OR excluded.origin IN ('typed', 'rejected')
+        WHERE origin IN ('rejected', 'bulk') OR excluded.origin IN ('confirmed', 'rejected')
         """,
         [(int(item), region, tag, origin) for item, region in targets],
     )
 
 
 def put_unless_decided(db: Database, items: Iterable[int], tag: int) -> None:
-    """For tags that a scan finds, which must not overrule a rejection."""
+    """For tags from files, folders and tables, which must not overrule a rejection."""
     db.conn.executemany(
         "INSERT OR IGNORE INTO marks (item_id, tag_id, origin) VALUES (?, ?, 'imported')",
         [(item, tag) for item in items],

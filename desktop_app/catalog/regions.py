@@ -44,10 +44,11 @@ def read_regions(db: Database, items: Iterable[int]) -> list[Region]:
 def ensure(db: Database, item: int, outline: Outline) -> int:
     """The region with that outline, made if need be."""
     values = [int(item), _as_text(outline)]
-    found = db.execute(
-        "SELECT id FROM regions WHERE item_id = ? AND outline = ?", values
-    ).fetchone()
-    if found:
+    sql = """
+        SELECT id FROM regions
+        WHERE item_id = ?1 AND substr(outline, 1, 40) = substr(?2, 1, 40) AND outline = ?2
+    """
+    if found := db.execute(sql, values).fetchone():
         return found[0]
     return db.execute("INSERT INTO regions (item_id, outline) VALUES (?, ?)", values).lastrowid or 0
 

@@ -41,6 +41,11 @@ class Roster:
         """0 where unknown."""
         return self.facts[2] / _MPP_STEPS
 
+    @property
+    def tiling(self) -> NDArray[np.int64]:
+        """Each item's `tiling_of`."""
+        return self.content + self.facts[2]
+
     @cached_property
     def findable(self) -> NDArray[np.bool_]:
         return self.without(PRIVATE | REMOVED)
@@ -58,7 +63,7 @@ class Roster:
             return self
         select = f"""
             SELECT id, content, ifnull(case_id, 0),
-                CAST(round(coalesce(typed_mpp, file_mpp, 0) * {_MPP_STEPS}) AS INTEGER),
+                CAST(coalesce(typed_mpp, file_mpp, 0) * {_MPP_STEPS} AS INTEGER),
                 {_PACKED_FLAGS}
             FROM items
         """
@@ -72,3 +77,8 @@ class Roster:
         facts[:, : len(self)] = self.facts
         facts[:, rows[0]] = rows[1:]
         return Roster(revision, facts)
+
+
+def tiling_of(content: int, mpp: float | None) -> int:
+    """Changes with the content and with the pixel size: with either, other tiles are cut."""
+    return content + int((mpp or 0) * _MPP_STEPS)

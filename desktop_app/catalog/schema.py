@@ -91,7 +91,7 @@ def first_schema(db: Database) -> None:
             item_id INTEGER NOT NULL REFERENCES items,
             outline TEXT NOT NULL
         );
-        CREATE INDEX regions_by_item ON regions (item_id);
+        CREATE INDEX regions_by_item ON regions (item_id, substr(outline, 1, 40));
 
         CREATE TABLE marks (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -99,7 +99,7 @@ def first_schema(db: Database) -> None:
             region_id INTEGER REFERENCES regions,
             tag_id INTEGER NOT NULL REFERENCES tags,
             origin TEXT NOT NULL
-                CHECK (origin IN ('typed', 'imported', 'accepted', 'bulk', 'rejected'))
+                CHECK (origin IN ('typed', 'imported', 'accepted', 'bulk', 'confirmed', 'rejected'))
         );
         CREATE UNIQUE INDEX marks_by_item ON marks (item_id, ifnull(region_id, 0), tag_id);
         CREATE INDEX marks_by_tag ON marks (tag_id, origin, item_id);

@@ -31,7 +31,7 @@ _SCHEMA = """
     );
     CREATE UNIQUE INDEX batches_by_place ON batches (side, content, part, count);
     CREATE TABLE passes (
-        content INTEGER NOT NULL, depth INTEGER NOT NULL, PRIMARY KEY (depth, content)
+        tiling INTEGER NOT NULL, depth INTEGER NOT NULL, PRIMARY KEY (depth, tiling)
     ) WITHOUT ROWID;
 """
 
@@ -57,7 +57,7 @@ class VectorCache(CacheFile):
         super().__init__(path, _SCHEMA)
 
     def put(self, batches: Iterable[Batch], finished: Sequence[tuple[int, Depth]] = ()) -> None:
-        """Stores vectors, and with them which contents have now had a whole pass."""
+        """Stores vectors, and with them which of the roster's tilings are now complete."""
         rows = [(*batch[:4], len(batch.rects), _pack(batch)) for batch in batches]
 
         def write(db: Database) -> None:
@@ -90,12 +90,8 @@ class VectorCache(CacheFile):
         return self.read(lambda db: integers(db, sql, [WHOLE])[0])
 
     def with_pass(self, depth: Depth) -> NDArray[np.int64]:
-        sql = "SELECT content FROM passes WHERE depth >= ?"
+        sql = "SELECT tiling FROM passes WHERE depth >= ?"
         return self.read(lambda db: integers(db, sql, [depth])[0])
-
-    def forget_passes(self, contents: Iterable[int]) -> None:
-        sql, wanted = f"DELETE FROM passes WHERE content IN {EACH}", [each(contents)]
-        self.write(lambda db: db.execute(sql, wanted))
 
 
 def _pack(batch: Batch) -> bytes:

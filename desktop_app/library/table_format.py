@@ -126,6 +126,12 @@ def entries(table: Table, columns: Columns) -> list[Entry]:
     return found
 
 
+def read_entries(path: Path) -> list[Entry]:
+    """For a table with the usual headings."""
+    table = read_table(path)
+    return entries(table, usual_columns(table))
+
+
 def write_table(path: Path, rows: Iterable[tuple[str, Sequence[str], str]]) -> None:
     """Writes (path, tags, case) rows. An older file stays whole until the new one is."""
     try:

@@ -1,0 +1,68 @@
+"""What the commands share: the catalog, messages, progress and the exit status."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from desktop_app.progress import Report, silent
+
+if TYPE_CHECKING:
+    from desktop_app.library.library import Library
+
+DONE_IN_PART, NOTHING_DONE = 1, 2
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+def open_library(*, create: bool = False) -> "Library":
+    """Open until the command ends."""
+    from desktop_app.library.library import Library, default_folder
+
+    context = click.get_current_context()
+    return context.with_resource(Library(context.obj or default_folder(), create=create))
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(record: dict[str, Any]) -> None:
+    print(json.dumps(record))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def finish(problems: Sequence[str], *, did_something: bool = True) -> None:
+    for problem in problems:
+        say(problem)
+    if problems:
+        click.get_current_context().exit(DONE_IN_PART if did_something else NOTHING_DONE)
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """A bar on a terminal, and nothing in a pipe or a file."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield silent
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        bar, shown = bars.add_task("", visible=False), ""
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal shown
+            if stage != shown:
+                shown = stage
+                bars.reset(bar, description=escape(stage), visible=True)
+            bars.update(bar, completed=done if total else 0, total=total or None)
+
+        yield report

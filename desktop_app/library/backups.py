@@ -1,0 +1,103 @@
+"""Rolling backups, each one file with everything the user said, and restoring one."""
+
+import glob
+import os
+import shutil
+import zlib
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from desktop_app.catalog import backup_files
+from desktop_app.catalog.backup_files import SUFFIX
+from desktop_app.catalog.opening import FILE_NAME, refuse_if_newer
+from desktop_app.catalog.schema import migrations
+from desktop_app.catalog.sqlite_file import Damaged, SqliteFile, scalar
+from desktop_app.errors import SlidekinError
+from desktop_app.files import replacing
+from desktop_app.library.library import Library
+
+EVERY = timedelta(hours=1)
+LATEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 5, 7, 6
+
+
+def folder(library: Library) -> Path:
+    return Path(library.catalog.setting("backup_folder") or library.folder / "backups")
+
+
+def set_folder(library: Library, path: Path) -> Path:
+    """Backups go there from now on. Makes the first, and returns it."""
+    backup = _write(library, path.absolute())
+    library.catalog.set_setting("backup_folder", str(path.absolute()))
+    return backup
+
+
+def back_up(library: Library) -> Path:
+    return _write(library, folder(library))
+
+
+def back_up_if_due(library: Library) -> Path | None:
+    """Due when something was said since the last backup, and that is an hour old."""
+    last = library.catalog.setting("last_backup", {"edits": 0, "at": datetime.min.isoformat()})
+    if (
+        last["edits"] == _edits(library)
+        or datetime.now() < datetime.fromisoformat(last["at"]) + EVERY
+    ):
+        return None
+    return back_up(library)
+
+
+def restore(backup: Path, destination: Path) -> None:
+    """Makes a new catalog of a backup. It never replaces one."""
+    if (destination / FILE_NAME).exists():
+        raise SlidekinError(f"{destination} holds a catalog already. Restore into a new folder.")
+    if not backup.is_file():
+        raise SlidekinError(f"There is no file {backup}.")
+    destination.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(destination / FILE_NAME) as draft:
+        shutil.copyfile(backup, draft)
+        try:
+            _check(draft, backup)
+        except Damaged as error:
+            raise SlidekinError(f"{backup} is damaged, or is not a Slidekin backup.") from error
+
+
+def _check(copy: Path, backup: Path) -> None:
+    file = SqliteFile(copy, durable=True)
+    try:
+        with file.writing() as db:
+            if not migrations.applied(db) or scalar(db, "PRAGMA integrity_check") != "ok":
+                raise Damaged
+            refuse_if_newer(db, backup)
+            # That folder belongs to the old computer, or to the catalog that is still in use.
+            db.execute("DELETE FROM settings WHERE name IN ('backup_folder', 'last_backup')")
+    finally:
+        file.close()
+
+
+def _edits(library: Library) -> int:
+    revisions = library.catalog.revisions()
+    return sum(number for subject, number in revisions.items() if subject.name != "SETTINGS")
+
+
+def _write(library: Library, destination: Path) -> Path:
+    now, edits = datetime.now(), _edits(library)
+    # Several catalogs may share a folder, and each thins out only its own backups.
+    prefix = f"{library.folder.name}-{zlib.crc32(os.fsencode(library.folder)):08x}-"
+    path = destination / f"{prefix}{now:%Y%m%d-%H%M%S}{SUFFIX}"
+    try:
+        with library.catalog.reading() as db:
+            backup_files.write(db, path)
+    except OSError as error:
+        raise SlidekinError(f"Cannot back up to {destination}: {error.strerror}.") from error
+    library.catalog.set_setting("last_backup", {"edits": edits, "at": now.isoformat()})
+    _thin_out({p.stem.removeprefix(prefix): p for p in destination.glob(glob.escape(prefix) + "*")})
+    return path
+
+
+def _thin_out(by_time: dict[str, Path]) -> None:
+    times = sorted(by_time)
+    kept = set(times[-LATEST_KEPT:])
+    for digits, count in (len("YYYYMMDD"), DAYS_KEPT), (len("YYYYMM"), MONTHS_KEPT):
+        kept.update(list({time[:digits]: time for time in times}.values())[-count:])
+    for time in set(times) - kept:
+        by_time[time].unlink(missing_ok=True)

@@ -1,0 +1,170 @@
+"""Looking through the catalog."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlite_utils import Database
+
+from desktop_app.catalog import filters, tags
+from desktop_app.catalog.filters import Filter, Order, Shelf
+from desktop_app.catalog.items import Item, read_items
+from desktop_app.catalog.marks import Target
+from desktop_app.catalog.sqlite_file import integers, scalar
+from desktop_app.catalog.text import EACH, each, natural, tidy
+from desktop_app.library.library import Library
+
+_PAGE = 5000
+
+
+class Group(NamedTuple):
+    id: int
+    name: str
+    size: int
+
+
+class Folder(NamedTuple):
+    path: Path
+    name: str
+    # None for an imported folder.
+    parent: Path | None
+    # Of the items in it and in the folders below it.
+    size: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    shelves: dict[Shelf, int]
+    vocabulary: tags.Vocabulary
+    # Items with the tag, or with one nested in it, on the whole or on a region.
+    tag_counts: dict[int, int]
+    # Each parent before its children.
+    folders: list[Folder]
+    cases: list[Group]
+    albums: list[Group]
+
+
+def item_ids(library: Library, filter: Filter) -> NDArray[np.int64]:
+    with library.catalog.reading() as db:
+        return filters.matching(db, filter)
+
+
+def tagged(library: Library, name: str) -> NDArray[np.int64]:
+    """The items with the tag of that name or path, or with one nested in it."""
+    found = [item_ids(library, Filter(tag=tag)) for tag in tags.called(vocabulary(library), name)]
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
+
+
+def item_mask(library: Library, filter: Filter, length: int) -> NDArray[np.bool_]:
+    """By item id. The last one is kept, since click after click is limited by the same filter."""
+    return _mask(library, filter, length, tuple(library.catalog.revisions().values()))
+
+
+@lru_cache(maxsize=1)
+def _mask(library: Library, filter: Filter, length: int, _: object) -> NDArray[np.bool_]:
+    ids, mask = item_ids(library, replace(filter, order=Order.IMPORTED)), np.zeros(length, bool)
+    mask[ids[ids < length]] = True
+    return mask
+
+
+def items(library: Library, ids: Iterable[int]) -> dict[int, Item]:
+    with library.catalog.reading() as db:
+        return read_items(db, ids)
+
+
+def item(library: Library, id: int) -> Item:
+    return items(library, [id])[int(id)]
+
+
+def each_item(library: Library, ids: Sequence[int] | NDArray[np.int64]) -> Iterator[Item]:
+    """In the order given, holding a page at a time in memory."""
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        yield from map(items(library, page).__getitem__, page)
+
+
+def vocabulary(library: Library) -> tags.Vocabulary:
+    with library.catalog.reading() as db:
+        return tags.read_vocabulary(db)
+
+
+def tags_on(library: Library, targets: Iterable[Target]) -> dict[int, int]:
+    """For each tag on any of the targets, how many of them have it."""
+    targets = list(targets)
+    with library.catalog.reading() as db:
+        rows = db.execute(
+            f"""
+            SELECT tag_id, count(*) FROM taggings
+            WHERE (item_id IN {EACH} AND +region_id IS NULL) OR region_id IN {EACH} GROUP BY +tag_id
+            """,
+            [
+                each(target.item for target in targets if not target.region),
+                each(target.region for target in targets if target.region),
+            ],
+        )
+        return dict(rows.fetchall())
+
+
+def summary(library: Library) -> Summary:
+    with library.catalog.reading() as db:
+        words = tags.read_vocabulary(db)
+        cases = db.execute("""
+            SELECT cases.id, name, count(*) FROM cases JOIN items ON case_id = cases.id
+            WHERE NOT removed GROUP BY cases.id
+        """)
+        albums = db.execute("""
+            SELECT id, name, (
+                SELECT count(*) FROM album_items JOIN items ON items.id = item_id
+                WHERE album_id = albums.id AND NOT removed
+            ) FROM albums
+        """)
+        return Summary(
+            {s: scalar(db, f"SELECT count(*) FROM items WHERE {s.value}") for s in Shelf},
+            words,
+            _tag_counts(db, words),
+            _folders(db),
+            _by_name(cases),
+            _by_name(albums),
+        )
+
+
+def _by_name(rows: Iterable[tuple[int, str, int]]) -> list[Group]:
+    return sorted((Group(*row) for row in rows), key=lambda group: natural(group.name))
+
+
+def _tag_counts(db: Database, words: tags.Vocabulary) -> dict[int, int]:
+    removed = integers(db, "SELECT id FROM items WHERE removed")[0]
+    tagged: dict[int | None, list[NDArray[np.int64]]] = {}
+    counts = {}
+    for tag in reversed(words.values()):
+        own = integers(db, "SELECT item_id FROM taggings WHERE tag_id = ?", [tag.id])[0]
+        family = np.setdiff1d(np.concatenate([own, *tagged.pop(tag.id, [])]), removed)
+        counts[tag.id] = len(family)
+        tagged.setdefault(tag.parent, []).append(family)
+    return counts
+
+
+def _folders(db: Database) -> list[Folder]:
+    sources = {Path(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM sources")}
+    counts: Counter[Path] = Counter()
+    for path, count in db.execute("""
+        SELECT path, (
+            SELECT count(DISTINCT item_id) FROM locations JOIN items ON items.id = item_id
+            WHERE directory_id = directories.id AND NOT removed AND (present OR missing)
+        ) AS size FROM directories WHERE size
+    """):
+        directory = Path(os.fsdecode(path))
+        upwards = [directory, *directory.parents]
+        top = max((depth for depth, folder in enumerate(upwards) if folder in sources), default=0)
+        counts.update(dict.fromkeys(upwards[: top + 1], count))
+    return [
+        Folder(path, tidy(path.name or str(path)), path.parent if nested else None, counts[path])
+        for path in sorted(counts, key=lambda path: [(natural(part), part) for part in path.parts])
+        for nested in [path.parent in counts and path.parent != path]
+    ]

@@ -1,0 +1,131 @@
+"""The second stage of a search: scoring candidates exactly, and making a page of the best."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from desktop_app.geometry import Rect
+from desktop_app.learning.arrays import Floats, largest
+from desktop_app.learning.model import Model
+from desktop_app.learning.model import Rows as Described
+from desktop_app.learning.steering import steer, steering_probe
+from desktop_app.search.knowledge import Knowledge, Subject
+from desktop_app.search.table import Table
+from desktop_app.vectors import Views, stacked
+
+SHORTLIST = 300
+_LIKELY_TAGS, _LIKELY = 3, 0.15
+
+# A table, and which of its runs to search.
+Pool = tuple[Table, NDArray[np.bool_]]
+
+
+class Hit(NamedTuple):
+    item: int
+    # None for the whole item.
+    rect: Rect | None
+    score: float
+
+
+@dataclass(frozen=True)
+class Wish:
+    liked: Described
+    disliked: Described
+    method: str = "best"
+    appearance: float | None = None
+
+    def scores(self, model: Model, candidates: Described) -> Floats:
+        if len(self.liked) == 1 and not len(self.disliked):
+            return model.score(self.liked, candidates, self.method, self.appearance)
+        return steer(model, self.liked, self.disliked, candidates, self.method, self.appearance)
+
+    def probes(self, model: Model) -> Views:
+        """For rows that look alike, and for each likely tag, rows that look alike and show it."""
+        looks = steering_probe(model, self.liked.views, self.disliked.views)
+        chances = model.chances(self.liked).mean(axis=0) * (self.method != "visual")
+        likely = [column for column in largest(chances, _LIKELY_TAGS) if chances[column] > _LIKELY]
+        tags = [_sum_of_directions(looks, model.tag_probe(column)) for column in likely]
+        return stacked([looks, *tags])
+
+
+class Ranking(NamedTuple):
+    """Best first. A whole item's rectangle has no area."""
+
+    items: NDArray[np.int64]
+    rects: NDArray[np.int64]
+    scores: Floats
+
+    def take(self, positions: NDArray[np.int64]) -> "Ranking":
+        return Ranking(*(column[positions] for column in self))
+
+
+def rank(
+    known: Knowledge, subject: Subject, pools: Sequence[Pool], wish: Wish, top: int
+) -> Ranking:
+    """At least the `top` best, or every row if that is 0."""
+    model, each = known.model(subject), max(SHORTLIST, 3 * top) if top else 0
+    found = [(t, known.candidates(t, runs, lambda: wish.probes(model), each)) for t, runs in pools]
+    items = np.concatenate([table.items[table.run_of(rows)] for table, rows in found])
+    rects = np.concatenate([table.rects(rows) for table, rows in found])
+    candidates = joined([known.described(subject, table, rows) for table, rows in found])
+    scores = wish.scores(model, candidates) if len(items) else np.zeros(0, np.float32)
+    return Ranking(items, rects, scores).take(np.argsort(-scores, kind="stable"))
+
+
+def with_images_reordered(mixed: Ranking, images: Ranking) -> Ranking:
+    """Tiles and images meet in few views. Their places stay, but all views decide which image."""
+    places = np.flatnonzero(mixed.rects[:, 2] == 0)
+    filled, unfilled = places[: len(images.items)], places[len(images.items) :]
+    items = mixed.items.copy()
+    items[filled] = images.items[: len(filled)]
+    return mixed._replace(items=items).take(np.delete(np.arange(len(items)), unfilled))
+
+
+def page(ranking: Ranking, cases: NDArray[np.int64], top: int, per_case: int = 0) -> list[Hit]:
+    """An item with no case counts as a case of its own. 0 is no limit."""
+    shown: Counter[int] = Counter()
+
+    def has_room(hit: Hit) -> bool:
+        case = int(cases[hit.item]) or -hit.item
+        shown[case] += 1
+        return not per_case or shown[case] <= per_case
+
+    return list(islice(filter(has_room, without_overlaps(ranking)), top or None))
+
+
+def without_overlaps(ranking: Ranking) -> Iterator[Hit]:
+    taken: dict[int, NDArray[np.int64] | None] = {}
+    columns = ranking.items.tolist(), ranking.rects.tolist(), ranking.scores.tolist()
+    for item, corners, score in zip(*columns, strict=True):
+        rect, others = Rect(*corners), taken.get(item)
+        edges = np.array([[rect.x, rect.y, rect.right, rect.bottom]]) if rect.area else None
+        if item in taken:
+            if edges is None or others is None:
+                continue
+            if ((others[:, :2] < edges[:, 2:]) & (edges[:, :2] < others[:, 2:])).all(axis=1).any():
+                continue
+            edges = np.vstack([others, edges])
+        taken[item] = edges
+        yield Hit(item, rect if rect.area else None, score)
+
+
+def joined(parts: Sequence[Described]) -> Described:
+    """In the views that they all have."""
+    if len(parts) == 1:
+        return parts[0]
+    shared = [name for name in parts[0].views if all(name in part.views for part in parts)]
+    return Described(
+        {name: np.concatenate([part.views[name] for part in parts]) for name in shared},
+        np.concatenate([part.profiles for part in parts]),
+        np.concatenate([part.labels for part in parts]),
+    )
+
+
+def _sum_of_directions(first: Views, second: Views) -> Views:
+    lengths = [np.linalg.norm(np.hstack(list(probe.values()))) + 1e-12 for probe in (first, second)]
+    return {name: first[name] / lengths[0] + second[name] / lengths[1] for name in first}
