@@ -12,7 +12,7 @@ from desktop_app.features.cards import Card
 from desktop_app.features.colour import colour_view
 from desktop_app.features.squares import to_square
 from desktop_app.imaging.picture import Pixels
-from desktop_app.vectors import Views, taken
+from desktop_app.vectors import Views, averaged, taken
 
 
 class Model(Protocol):
@@ -36,6 +36,13 @@ class Encoder:
         described = self._model.describe(squares, whole)
         views = {view: _joined(parts) for view, parts in described.items()}
         return views | {"colour": np.stack([colour_view(square) for square in squares])}
+
+    def encode_query(self, pictures: Sequence[Pixels]) -> Views:
+        """One row for the pictures together. A lone one is averaged with its mirror image."""
+        if len(pictures) == 1:
+            square = to_square(pictures[0], self.card.side)
+            pictures = [square, square[:, ::-1]]
+        return averaged(self.encode(pictures, whole=True))
 
 
 def _joined(parts: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ import numpy as np
 from desktop_app.learning.arrays import TINY, Floats, Storable, Views, sample, shares, unit
 
 DIMENSIONS = 256
-WHITENING = 0.25
+WHITENING = 0.3  # the power of its variance that each axis is divided by; 1/2 would whiten fully
 WORDS = 512
 WORD_SHARPNESS = 10.0
 FITTED_ROWS = 5000
@@ -17,7 +17,7 @@ FITTED_ROWS = 5000
 REMOTENESS_SCALE = 0.02
 MOST_REMOTE = 5.0
 # The remoteness at which colours begin to be doubted, and at which they are ignored.
-FOREIGN_COLOUR = (1.0, 1.35)
+FOREIGN_COLOUR = (1.05, 1.4)
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _placed(reduced: Floats, radius: float) -> Floats:
 
 
 def _axes(centred: Floats) -> Floats:
-    """Principal axes, half whitened. Random ones make up for those a small sample lacks."""
+    """Principal axes, partly whitened. Random ones make up for those a small sample lacks."""
     rows, size = centred.shape
     wanted = min(DIMENSIONS - 1, size)
     # A randomised range finder: far quicker than decomposing the whole covariance.

@@ -33,7 +33,7 @@ FEWEST_TO_CHOOSE_BY = 40
 GRAPH_ANCHORS = 2000
 GRAPH_USELESS_AT = 600  # examples; with more, tags say more than chains of neighbours do
 BACKGROUND_ROWS = 400
-COLOUR_SHARE = 0.15
+COLOUR_SHARE = 0.2
 
 
 @dataclass(frozen=True)
