@@ -50,6 +50,10 @@ class Roster:
     def findable(self) -> NDArray[np.bool_]:
         return self.without(PRIVATE | REMOVED)
 
+    @cached_property
+    def slides(self) -> NDArray[np.bool_]:
+        return self.having(SLIDE)
+
     def having(self, flags: int) -> NDArray[np.bool_]:
         return (self.facts[3] & flags) != 0
 

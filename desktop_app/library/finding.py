@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from desktop_app.catalog.filters import Filter
 from desktop_app.catalog.items import Item, read_items
 from desktop_app.catalog.regions import read_regions
-from desktop_app.catalog.roster import SLIDE, UNREADABLE
 from desktop_app.catalog.tags import read_vocabulary
 from desktop_app.errors import SlidekinError
 from desktop_app.learning.model import Model
@@ -20,11 +19,14 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.library.sampling import holds
 from desktop_app.search import ranking
-from desktop_app.search.knowledge import Knowledge, Subject
-from desktop_app.search.ranking import Hit, Wish
+from desktop_app.search.index import Subject
+from desktop_app.search.knowledge import Knowledge
+from desktop_app.search.ranking import Hit, Ranking, Wish
 from desktop_app.search.scales import nearest_scale
 
 Scope = Literal["all", "other-cases", "same-case"]
+
+_FURTHER_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -67,40 +69,58 @@ def similar(library: Library, query: Query, top: int = 20, per_case: int = 0) ->
     disliked = [describe(library, known, spot) for spot in query.less]
     cases = frozenset(e.item.case_id for e in examples if e.item and e.item.case_id)
     allowed = _allowed(library, known, query, examples, cases)
-    slides, index = known.roster.having(SLIDE), known.index
     marked = {*query.more, *query.less}
     allowed[[spot.item for spot in marked if spot.rect is None]] = False
-    # Some of the best will overlap, be marked already, or come from a case that has its fill.
+    search = _Search(library, known, query, liked, disliked)
     wanted = top and top + len(marked)
-
-    def rank(subject: Subject, *pools: ranking.Pool) -> ranking.Ranking:
-        wish = wish_for(library, known.model(subject), query, liked, disliked)
-        return ranking.rank(known, subject, pools, wish, wanted)
-
-    coverage = None
-    parts = any(description.is_part for description in liked + disliked)
-    if not parts and all(example.is_slide for example in examples):
-        found = rank("images", (index.wholes, known.runs(index.wholes, allowed & slides)))
-    else:
-        images = index.wholes, known.runs(index.wholes, allowed & ~slides)
-        in_scope = known.runs(index.tiles, allowed)
-        if in_scope.any() or any(
-            d.views.keys() != index.wholes.widths.keys() for d in liked + disliked
-        ):
-            runs, matching = nearest_scale(
-                index.tiles, in_scope, known.roster.mpp, examples[0].microns
-            )
-            found = rank("tiles", images, (index.tiles, runs))
-            if not parts:
-                found = ranking.with_images_reordered(found, rank("images", images))
-            searchable = allowed & slides & known.roster.without(UNREADABLE)
-            searched = searchable[np.unique(index.tiles.items[matching])].sum()
-            coverage = Coverage(int(searched), int(searchable.sum())) if searchable.any() else None
-        else:
-            found = rank("images", images)
+    found, coverage = search.run(allowed, wanted)
     hits = ranking.page(found, known.roster.case, wanted, per_case)
+    # A few slides may fill the whole short list. Then the rest are searched without them.
+    for _ in range(_FURTHER_ROUNDS if per_case else 0):
+        if not 0 < len(hits) < wanted:
+            break
+        allowed[found.items] = False
+        more = search.run(allowed, wanted)[0]
+        if not len(more.items):
+            break
+        found = ranking.merged(found, more)
+        hits = ranking.page(found, known.roster.case, wanted, per_case)
     unmarked = [hit for hit in hits if Spot(hit.item, hit.rect) not in marked]
     return Answer(unmarked[: top or None], cases, coverage)
+
+
+@dataclass
+class _Search:
+    library: Library
+    known: Knowledge
+    query: Query
+    liked: list[Description]
+    disliked: list[Description]
+
+    def run(self, allowed: NDArray[np.bool_], top: int) -> tuple[Ranking, Coverage | None]:
+        known, index, slides = self.known, self.known.index, self.known.roster.slides
+        marks = self.liked + self.disliked
+        has_parts = any(mark.is_part for mark in marks)
+        kind = slides if not has_parts and all(m.is_slide for m in self.liked) else ~slides
+        wholes = index.wholes, known.runs(index.wholes, allowed & kind)
+        tiles = known.runs(index.tiles, allowed)
+        has_every_view = all(mark.views.keys() == index.wholes.widths.keys() for mark in marks)
+        if kind is slides or (has_every_view and not tiles.any()):
+            return self._rank("images", [wholes], top), None
+
+        microns = self.liked[0].microns
+        nearest, matching = nearest_scale(index.tiles, tiles, known.roster.mpp, microns)
+        found = self._rank("tiles", [wholes, (index.tiles, nearest)], top)
+        if not has_parts:
+            found = ranking.with_images_reordered(found, self._rank("images", [wholes], top))
+        in_scope = allowed & slides
+        searched = int(in_scope[np.unique(index.tiles.items[matching])].sum())
+        return found, Coverage(searched, int(in_scope.sum())) if in_scope.any() else None
+
+    def _rank(self, subject: Subject, pools: list[ranking.Pool], top: int) -> Ranking:
+        model = self.known.model(subject)
+        wish = wish_for(self.library, model, self.query, self.liked, self.disliked)
+        return ranking.rank(self.known, subject, pools, wish, top)
 
 
 def with_details(library: Library, hits: list[Hit]) -> Iterator[tuple[Hit, Item, list[str]]]:

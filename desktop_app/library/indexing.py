@@ -1,4 +1,4 @@
-"""Making items searchable. All that is done is saved as it comes, so work resumes where it stopped."""
+"""Making items searchable. Results are saved as they come, so work resumes where it stopped."""
 
 import os
 import time
@@ -74,10 +74,16 @@ def backlog(library: Library, *, unreadable_too: bool = False) -> Backlog:
 
 
 def index(
-    library: Library, report: Report = silent, *, fine: bool = False, scheduler: str | None = None
+    library: Library,
+    report: Report = silent,
+    *,
+    fine: bool = False,
+    first: int | None = None,
+    scheduler: str | None = None,
 ) -> None:
     """Whole items, then slides coarsely and, if `fine`, the items that `ask_for_detail` named.
 
+    Of those, the item `first` goes first.
     Unreadable files are tried again each time. What fails is noted on its item.
     """
     due = backlog(library, unreadable_too=True)
@@ -95,6 +101,8 @@ def index(
         run.wholes(backlog(library, unreadable_too=True).whole)
         run.tiles(backlog(library).coarse, Depth.COARSE)
         if fine:
+            due = backlog(library)
+            run.tiles(due.fine[due.fine == first], Depth.FINE)
             run.tiles(backlog(library).fine, Depth.FINE)
 
 
@@ -185,7 +193,7 @@ class _Run:
             self._save_wholes(unsaved)
 
     def tiles(self, ids: Ids, depth: Depth) -> None:
-        """A few items at a time: enough to keep every worker busy, and no archive's worth of plans."""
+        """Enough items at a time to keep every worker busy, but no archive's worth of plans."""
         at_once = 8 * self.workers.count
         stage = "Indexing slides" if depth == Depth.COARSE else "Indexing in detail"
         for start in range(0, len(ids), at_once):

@@ -122,8 +122,8 @@ def encode_regions(library: Library, encoding: Encoding, report: Report) -> None
 
 
 def _marks(db: Database, vocabulary: tags.Vocabulary, roster: Roster) -> Ints:
-    sql = "SELECT item_id, ifnull(region_id, 0), tag_id, origin = 'rejected', origin = 'bulk' FROM marks"
-    marks = integers(db, sql, width=5)
+    columns = "item_id, ifnull(region_id, 0), tag_id, origin = 'rejected', origin = 'bulk'"
+    marks = integers(db, f"SELECT {columns} FROM marks", width=5)
     marks = marks[:, marks[0] < len(roster)]
     learnable = [tag.id for tag in vocabulary.values() if not tag.filter_only]
     return marks[:, roster.without(_UNTAUGHT)[marks[0]] & np.isin(marks[2], learnable)]

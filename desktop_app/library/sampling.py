@@ -1,4 +1,4 @@
-"""Which squares stand for a box or an outline: those that match the tiles they are compared with."""
+"""Which squares stand for a box or an outline: those like the tiles they are compared with."""
 
 import math
 from collections.abc import Sequence

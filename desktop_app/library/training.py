@@ -9,23 +9,23 @@ import numpy as np
 
 from desktop_app.catalog.changes import TEACHES
 from desktop_app.catalog.roster import SLIDE, Roster
-from desktop_app.learning.arrays import sample
+from desktop_app.learning.arrays import blocks, sample
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.model import Model
 from desktop_app.learning.tuning import Tuning, tune
 from desktop_app.library import lessons
 from desktop_app.library.library import Encoding, Library
 from desktop_app.progress import Report, silent
-from desktop_app.search import arrays_file
+from desktop_app.search import arrays_file, sieve
 from desktop_app.search.arrays_file import Arrays
-from desktop_app.search.index import Index
-from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Learned, Lessons, Subject, live_runs
-from desktop_app.search.table import Table
+from desktop_app.search.index import Index, Subject
+from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Learned, Lessons, live_runs
 
 _RETUNE_RATIO = 1.25
 _BACKGROUND_ROWS = 3000
 # A space this small is fitted again in the time that a click may take.
 _TINY_INDEX = 300
+_WARMED_AT_ONCE = 256
 
 
 class Effort(IntEnum):
@@ -75,9 +75,11 @@ def train(library: Library, report: Report = silent, effort: Effort = Effort.ROU
 def warm_up(library: Library) -> None:
     """Does ahead of time what the next click would otherwise wait for."""
     if known := current(library):
-        for subject, learned in known.learned.items():
-            if len(table := _table(known.index, subject)) <= ALL_SCORED:
-                learned.scorer(table).warm(table, np.arange(len(table)))
+        for subject in known.learned:
+            for table in dict.fromkeys([known.index.table(subject), known.index.wholes]):
+                if len(table) <= ALL_SCORED:
+                    for block in blocks(len(table), _WARMED_AT_ONCE):
+                        known.described(subject, table, np.arange(len(table))[block])
 
 
 def examples_for(subject: Subject, taught: Lessons, index: Index, roster: Roster) -> Examples:
@@ -103,6 +105,9 @@ def _advance(
         return None
     if before and (before.index, before.revisions, effort) == (index, revisions, Effort.INSTANT):
         return before
+    if effort > Effort.INSTANT:
+        for table in index.tables:
+            sieve.extend(table, report)
     roster = library.roster()
     taught = lessons.gather(library, encoding, index, roster)
     in_memory = before.learned if before and before.index.folder == index.folder else {}
@@ -139,7 +144,7 @@ def _learn(
     effort: Effort,
     report: Report,
 ) -> Learned:
-    table, digest = _table(index, subject), _digest(examples)
+    table, digest = index.table(subject), _digest(examples)
     size = len(examples), int(np.count_nonzero(examples.labels)), len(examples.tag_ids), len(table)
     model = previous.model if previous else None
     if effort > Effort.INSTANT and _needs_tuning(previous, digest, size, effort):
@@ -167,10 +172,6 @@ def _needs_tuning(
         return True
     pairs = zip(learned.tuned_on, size, strict=True)
     return any(max(pair) > _RETUNE_RATIO * min(pair) for pair in pairs)
-
-
-def _table(index: Index, subject: Subject) -> Table:
-    return index.wholes if subject == "images" else index.tiles
 
 
 def _digest(examples: Examples) -> str:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from filelock import FileLock
@@ -19,6 +20,9 @@ from desktop_app.progress import Report, silent
 from desktop_app.search import arrays_file
 from desktop_app.search.table import Table, row_type
 from desktop_app.vectors import stacked, taken
+
+# Whole images are compared in every view. Tiles have fewer, so they have a model of their own.
+Subject = Literal["images", "tiles"]
 
 SAMPLE_ROWS = 10_000
 # Beyond this many rows, more of them teach the space nothing new.
@@ -48,7 +52,7 @@ class Index:
         tile_views: Mapping[str, str],
         report: Report = silent,
     ) -> "Index | None":
-        """A new index, which nobody else sees until it is published. None if there are no vectors."""
+        """Nobody else sees it until it is published. None if there are no vectors."""
         source, (ids, sides, counts) = vectors.identity(), vectors.listing()
         if not (whole := sides == WHOLE).any():
             return None
@@ -89,6 +93,13 @@ class Index:
             # A younger one may be another process's, still in the making.
             if other != self.folder and not _younger(other, self.folder):
                 shutil.rmtree(other, ignore_errors=True)
+
+    @property
+    def tables(self) -> tuple[Table, Table]:
+        return self.wholes, self.tiles
+
+    def table(self, subject: Subject) -> Table:
+        return self.wholes if subject == "images" else self.tiles
 
     def is_sound(self, vectors: VectorCache) -> bool:
         return self.source == vectors.identity() and (self.folder / "space.npz").exists()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,12 @@ from desktop_app.learning.arrays import Labels
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.model import Model
 from desktop_app.learning.model import Rows as Described
-from desktop_app.search.index import Index
+from desktop_app.search import sieve
+from desktop_app.search.index import Index, Subject
 from desktop_app.search.scorer import Scorer
 from desktop_app.search.shortlist import shortlist
 from desktop_app.search.table import Rows, Table
 from desktop_app.vectors import Views
-
-# Whole images are compared in every view. Tiles have fewer, so they have a model of their own.
-Subject = Literal["images", "tiles"]
 
 # Up to this many rows are all scored; of more, only a short list is.
 ALL_SCORED = 6000
@@ -78,12 +75,12 @@ class Knowledge:
         self, table: Table, runs: NDArray[np.bool_], probes: Callable[[], Views], each: int
     ) -> Rows:
         """Every row of a few runs; of many, the `each` best for each probe, or all if that is 0."""
-        if not each or table.sizes @ runs <= max(ALL_SCORED, each):
+        if not each or table.count(runs) <= max(ALL_SCORED, each):
             return table.rows_of(runs)
-        return shortlist(table, runs, probes(), each)
+        return shortlist(table, self._segments[table.stem.name], runs, probes(), each)
 
     def described(self, subject: Subject, table: Table, rows: Rows) -> Described:
-        learned, views = self.learned[subject], table.views(rows)
+        learned, views = self.learned[subject], table.views(rows, self.index.table(subject).widths)
         profiles = learned.scorer(table).profiles(table, rows, views)
         batches = table.runs["batch"][table.run_of(rows)]
         return Described(views, profiles, self._labels(batches))
@@ -98,10 +95,12 @@ class Knowledge:
         return labels
 
     @cached_property
+    def _segments(self) -> dict[str, list[sieve.Segment]]:
+        return {table.stem.name: sieve.segments(table) for table in self.index.tables}
+
+    @cached_property
     def _live(self) -> dict[str, NDArray[np.bool_]]:
-        return {
-            t.stem.name: live_runs(t, self.roster) for t in (self.index.wholes, self.index.tiles)
-        }
+        return {t.stem.name: live_runs(t, self.roster) for t in self.index.tables}
 
 
 def live_runs(table: Table, roster: Roster) -> NDArray[np.bool_]:

@@ -14,7 +14,8 @@ from desktop_app.learning.arrays import Floats, largest
 from desktop_app.learning.model import Model
 from desktop_app.learning.model import Rows as Described
 from desktop_app.learning.steering import steer, steering_probe
-from desktop_app.search.knowledge import Knowledge, Subject
+from desktop_app.search.index import Subject
+from desktop_app.search.knowledge import Knowledge
 from desktop_app.search.table import Table
 from desktop_app.vectors import Views, stacked
 
@@ -63,6 +64,9 @@ class Ranking(NamedTuple):
     def take(self, positions: NDArray[np.int64]) -> "Ranking":
         return Ranking(*(column[positions] for column in self))
 
+    def sorted(self) -> "Ranking":
+        return self.take(np.argsort(-self.scores, kind="stable"))
+
 
 def rank(
     known: Knowledge, subject: Subject, pools: Sequence[Pool], wish: Wish, top: int
@@ -74,7 +78,11 @@ def rank(
     rects = np.concatenate([table.rects(rows) for table, rows in found])
     candidates = joined([known.described(subject, table, rows) for table, rows in found])
     scores = wish.scores(model, candidates) if len(items) else np.zeros(0, np.float32)
-    return Ranking(items, rects, scores).take(np.argsort(-scores, kind="stable"))
+    return Ranking(items, rects, scores).sorted()
+
+
+def merged(first: Ranking, second: Ranking) -> Ranking:
+    return Ranking(*map(np.concatenate, zip(first, second, strict=True))).sorted()
 
 
 def with_images_reordered(mixed: Ranking, images: Ranking) -> Ranking:
@@ -100,9 +108,9 @@ def page(ranking: Ranking, cases: NDArray[np.int64], top: int, per_case: int = 0
 
 def without_overlaps(ranking: Ranking) -> Iterator[Hit]:
     taken: dict[int, NDArray[np.int64] | None] = {}
-    columns = ranking.items.tolist(), ranking.rects.tolist(), ranking.scores.tolist()
-    for item, corners, score in zip(*columns, strict=True):
-        rect, others = Rect(*corners), taken.get(item)
+    for place, score in enumerate(ranking.scores):
+        item, rect = int(ranking.items[place]), Rect(*ranking.rects[place].tolist())
+        others = taken.get(item)
         edges = np.array([[rect.x, rect.y, rect.right, rect.bottom]]) if rect.area else None
         if item in taken:
             if edges is None or others is None:
@@ -111,7 +119,7 @@ def without_overlaps(ranking: Ranking) -> Iterator[Hit]:
                 continue
             edges = np.vstack([others, edges])
         taken[item] = edges
-        yield Hit(item, rect if rect.area else None, score)
+        yield Hit(item, rect if rect.area else None, float(score))
 
 
 def joined(parts: Sequence[Described]) -> Described:

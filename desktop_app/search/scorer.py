@@ -4,13 +4,12 @@ import threading
 
 import numpy as np
 
-from desktop_app.learning.arrays import Floats, blocks
+from desktop_app.learning.arrays import Floats
 from desktop_app.learning.model import Model
 from desktop_app.search.table import Rows, Table
 from desktop_app.vectors import Views
 
 _REMEMBERED_BYTES = 200_000_000
-_ROWS_AT_ONCE = 4096
 
 
 class Scorer:
@@ -39,10 +38,6 @@ class Scorer:
             profiles[new] = fresh
             self._remember(rows[new], fresh)
             return profiles
-
-    def warm(self, table: Table, rows: Rows) -> None:
-        for block in blocks(len(rows), _ROWS_AT_ONCE):
-            self.profiles(table, rows[block], table.views(rows[block]))
 
     def _remember(self, rows: Rows, profiles: Floats) -> None:
         if len(rows) > len(self._profiles):

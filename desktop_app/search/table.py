@@ -1,7 +1,7 @@
 """Projected vectors in 8 bits, in files that only ever grow and are read by mapping them."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +30,7 @@ def row_type(widths: Mapping[str, int]) -> np.dtype[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The first runs and rows of a pair of files. Another process may append; these never change."""
+    """The first runs and rows of a pair of files. Others may append, but these never change."""
 
     stem: Path
     runs: NDArray[Any]
@@ -76,6 +76,9 @@ class Table:
     def sizes(self) -> Rows:
         return np.diff(self.ends, prepend=0)
 
+    def count(self, runs: NDArray[np.bool_]) -> int:
+        return int(np.count_nonzero(runs) if len(runs) == len(self) else self.sizes @ runs)
+
     def run_of(self, rows: Rows) -> Rows:
         return rows if len(self.runs) == len(self) else self.ends.searchsorted(rows, "right")
 
@@ -86,10 +89,12 @@ class Table:
         sizes = self.sizes[chosen]
         return np.arange(sizes.sum()) + np.repeat(self.ends[chosen] - sizes.cumsum(), sizes)
 
-    def views(self, rows: Rows | slice) -> Views:
-        picked = self.rows[rows]
+    def views(self, rows: Rows, names: Iterable[str] = ()) -> Views:
+        """Every view, unless some are named."""
+        picked = self.rows.take(rows)
         return {
-            name: from_bytes(picked[name]["codes"], picked[name]["scale"]) for name in self.widths
+            name: from_bytes(picked[name]["codes"], picked[name]["scale"])
+            for name in names or self.widths
         }
 
     def rects(self, rows: Rows) -> NDArray[np.int64]:

@@ -1,0 +1,124 @@
+"""Catalogs too large to import: real vectors, perturbed, stored as indexing would store them."""
+
+import os
+import shutil
+
+import numpy as np
+
+from desktop_app.catalog.changes import Change
+from desktop_app.catalog.roster import tiling_of
+from desktop_app.catalog.vector_cache import WHOLE, Batch, Depth
+from desktop_app.library.indexing import TILES_A_JOB
+from desktop_app.library.library import Library
+from desktop_app.vectors import stacked
+
+TILES_A_SLIDE = 5000
+TILE_SIDE, MPP = 224, 0.5
+ITEMS_A_FOLDER, ITEMS_A_CASE = 1000, 20
+
+
+class Perturbed:
+    """Each vector lies between three real ones that are near each other, plus noise."""
+
+    def __init__(self, library, seed=0):
+        vectors = library.encoding().vectors
+        ids, sides, _ = vectors.listing()
+        self.real = stacked([b.views for b in vectors.get(ids[sides == WHOLE][:2000]).values()])
+        centred = self.real["texture"] - self.real["texture"].mean(axis=0)
+        centred /= np.linalg.norm(centred, axis=1, keepdims=True)
+        self.near = np.argsort(-centred @ centred.T, axis=1)[:, 1:30]
+        self.rng = np.random.default_rng(seed)
+        self.noise = {
+            name: (0.25 * view.std(axis=0) * self.rng.normal(size=(4099, view.shape[1]))).astype(
+                "f4"
+            )
+            for name, view in self.real.items()
+        }
+
+    def draw(self, count, names):
+        first = self.rng.integers(len(self.near), size=count)
+        others = self.near[first[:, None], self.rng.integers(self.near.shape[1], size=(count, 2))]
+        shares = self.rng.dirichlet([1.5, 0.5, 0.5], count).astype("f4")
+        noise = self.rng.integers(4099, size=count)
+        return {
+            name: shares[:, :1] * self.real[name][first]
+            + shares[:, 1:2] * self.real[name][others[:, 0]]
+            + shares[:, 2:] * self.real[name][others[:, 1]]
+            + self.noise[name][noise]
+            for name in names
+        }
+
+
+def copy_of(catalog, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(catalog, folder)
+    return Library(folder)
+
+
+def add_items(library, count, *, slides=False):
+    """Rows for files that are on no disk, and so are missing. Returns their ids and contents."""
+    with library.catalog.writing(Change.ITEMS) as db:
+        first = 1 + db.execute("SELECT ifnull(max(id), 0) FROM items").fetchone()[0]
+        ids = range(first, first + count)
+        contents = np.random.default_rng(first).integers(1, 2**62, count).tolist()
+        root = os.fsencode(library.folder / "unplugged drive")
+        many = db.conn.executemany
+        many(
+            "INSERT OR IGNORE INTO cases VALUES (?1, 'Case ' || ?1, 'case ' || ?1)",
+            {(10_000 + id // (1 if slides else ITEMS_A_CASE),) for id in ids},
+        )
+        many(
+            "INSERT OR IGNORE INTO directories VALUES (?, ?)",
+            {
+                (n, os.path.join(root, b"%d" % n))
+                for n in {10_000 + i // ITEMS_A_FOLDER for i in ids}
+            },
+        )
+        many(
+            """INSERT INTO items (id, fingerprint, content, inspected, kind, width, height, file_mpp,
+            missing, case_id) VALUES (?1, randomblob(16), ?2, 1, ?3, ?4, ?4, ?5, 1, 10000 + ?1 / ?6)""",
+            (
+                (
+                    id,
+                    content,
+                    *(("slide", 16_000, MPP, 1) if slides else ("image", 224, None, ITEMS_A_CASE)),
+                )
+                for id, content in zip(ids, contents, strict=True)
+            ),
+        )
+        db.execute(
+            f"""INSERT INTO locations (item_id, directory_id, name, key, sort_key, size, mtime_ns, present)
+            SELECT id, 10000 + id / {ITEMS_A_FOLDER}, CAST('field ' || id || '.jpg' AS BLOB),
+            'field ' || id || '.jpg', printf('field %012d.jpg', id), 1, id, 0 FROM items WHERE id >= ?""",
+            [first],
+        )
+    return list(zip(ids, contents, strict=True))
+
+
+def add_images(library, count):
+    perturbed, encoding = Perturbed(library), library.encoding()
+    items, origin = add_items(library, count), np.zeros((1, 4), np.int32)
+    for start in range(0, count, 5000):
+        part = items[start : start + 5000]
+        views = perturbed.draw(len(part), encoding.card.views)
+        encoding.vectors.put(
+            Batch(id, content, WHOLE, 0, origin, {n: v[row : row + 1] for n, v in views.items()})
+            for row, (id, content) in enumerate(part)
+        )
+
+
+def add_slides(library, tiles):
+    perturbed, encoding = Perturbed(library), library.encoding()
+    row, column = np.divmod(np.arange(TILES_A_SLIDE), 70)
+    rects = (TILE_SIDE * np.column_stack([column, row, row * 0 + 1, row * 0 + 1])).astype(np.int32)
+    for id, content in add_items(library, tiles // TILES_A_SLIDE, slides=True):
+        views = perturbed.draw(TILES_A_SLIDE, encoding.card.tile_views)
+        parts = [slice(s, s + TILES_A_JOB) for s in range(0, TILES_A_SLIDE, TILES_A_JOB)]
+        batches = [
+            Batch(
+                id, content, TILE_SIDE, number, rects[part], {n: v[part] for n, v in views.items()}
+            )
+            for number, part in enumerate(parts)
+        ]
+        whole = Batch(id, content, WHOLE, 0, 0 * rects[:1], perturbed.draw(1, encoding.card.views))
+        encoding.vectors.put([whole, *batches], [(tiling_of(content, MPP), Depth.FINE)])
