@@ -1,0 +1,260 @@
+"""Tagging by the page: the likeliest untagged images and regions for a tag, and the answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlite_utils import Database
+
+from desktop_app.catalog import marks, regions, tags
+from desktop_app.catalog.changes import Change
+from desktop_app.catalog.marks import Target
+from desktop_app.catalog.regions import Region
+from desktop_app.catalog.roster import LOOKS_CHANGED, MISSING, PRIVATE, REMOVED, SLIDE
+from desktop_app.catalog.sqlite_file import integers
+from desktop_app.catalog.tags import Vocabulary, with_descendants
+from desktop_app.geometry import Rect
+from desktop_app.learning.arrays import sample
+from desktop_app.learning.model import SHOWN_CHANCE
+from desktop_app.library import browsing, training
+from desktop_app.library.library import Library
+from desktop_app.library.pictures import Spot
+from desktop_app.library.sampling import holds
+from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Subject
+from desktop_app.search.ranking import Ranking, without_overlaps
+from desktop_app.search.table import Rows, Table
+from desktop_app.vectors import stacked
+
+MOST_PROBABLE = 2000
+# No slide gives more than this share of a page.
+SLIDE_SHARE = 1 / 3
+_SHORTLIST = 600
+_EXAMPLES_SHOWN = 4
+_TAGS_TRIED = 8
+_NEVER_OFFERED = PRIVATE | REMOVED | LOOKS_CHANGED
+
+# A number is another tag, which the spot gets in place of the page's.
+Answer = Literal["accepted", "bulk", "rejected"] | int
+Flags = NDArray[np.bool_]
+
+
+class Offer(NamedTuple):
+    spot: Spot
+    chance: float
+
+
+@dataclass(frozen=True)
+class Page:
+    tag: int
+    # Likeliest first.
+    offers: list[Offer]
+    # A few that have the tag already, to compare with.
+    examples: list[Spot]
+
+
+def probable(library: Library, tag: int) -> NDArray[np.int64]:
+    """Untagged images that probably show the tag, or one nested in it. Likeliest first."""
+    if not (known := training.current(library)):
+        return np.zeros(0, np.int64)
+    found = _Review(library, known, tag).images(MOST_PROBABLE)
+    return found.items[found.scores >= SHOWN_CHANCE]
+
+
+def page(
+    library: Library, tag: int | None, size: int, passed: Collection[Spot] = ()
+) -> Page | None:
+    """Up to `size` offers, none of them `passed` over. None if there is nothing to offer.
+
+    With no tag, the page is for the tag that the model is surest of.
+    """
+    if not (known := training.current(library)):
+        return None
+    for each in [tag] if tag else _surest_tags(known, size, passed)[:_TAGS_TRIED]:
+        review = _Review(library, known, each, passed)
+        if offers := review.offers(size):
+            return Page(each, offers, review.examples())
+    return None
+
+
+def still_open(library: Library, page: Page) -> Page:
+    """The page without what has been answered, made private or removed since."""
+    if not (known := training.current(library)):
+        return replace(page, offers=[])
+    review = _Review(library, known, page.tag)
+    return replace(page, offers=[offer for offer in page.offers if review.is_open(offer.spot)])
+
+
+def record(library: Library, tag: int, answers: Mapping[Spot, Answer]) -> Change:
+    """One step of undo. A part of a slide that is answered becomes a region."""
+
+    def write(db: Database) -> None:
+        vocabulary = tags.read_vocabulary(db)
+        kin = with_descendants(vocabulary, [tag]) | _ancestors(vocabulary, tag)
+        for (item, rect), answer in answers.items():
+            target = [Target(item, regions.ensure(db, item, rect.corners) if rect else None)]
+            if isinstance(answer, str):
+                marks.put(db, target, tag, answer)
+                continue
+            marks.put(db, target, answer, "typed")
+            if answer not in kin:
+                marks.put(db, target, tag, "rejected")
+
+    return library.catalog.edit("Review page", write)
+
+
+def _surest_tags(known: Knowledge, size: int, passed: Collection[Spot]) -> list[int]:
+    """By how much of a page should be right. Among equals, the tag with fewest examples leads."""
+    lessons, wholes, model = known.lessons, known.index.wholes, known.model("images")
+    untagged = known.roster.without(_NEVER_OFFERED | SLIDE)
+    untagged[lessons.items[lessons.examples.tagged]] = False
+    untagged[[spot.item for spot in passed]] = False
+    rows = wholes.rows_of(known.runs(wholes, untagged))
+    rows = rows[sample(len(rows), ALL_SCORED // 2)]
+    chances = model.chances(known.described("images", wholes, rows))
+    promise = np.sort(chances, axis=0)[-size:].sum(axis=0)
+    counts = (lessons.examples.labels > 0).sum(axis=0)
+    order = np.lexsort([counts, -promise.round(1)])
+    return model.tag_ids[order[counts[order] > 0]].tolist()
+
+
+class _Review:
+    """What is still open for one tag, as the catalog stood at one moment."""
+
+    def __init__(
+        self, library: Library, known: Knowledge, tag: int, passed: Collection[Spot] = ()
+    ) -> None:
+        self._library, self._known, self._passed = library, known, passed
+        vocabulary, lessons = browsing.vocabulary(library), known.lessons
+        tag_ids, applied = lessons.examples.tag_ids, lessons.examples.labels > 0
+        family, above = with_descendants(vocabulary, [tag]), _ancestors(vocabulary, tag)
+        self._columns = np.flatnonzero(np.isin(tag_ids, list(family)) & applied.any(axis=0))
+        self._having = applied[:, self._columns].any(axis=1)
+        # A picture is settled by this tag, and by any tag that has never been seen beside it.
+        companions = {*tag_ids[applied[self._having].any(axis=0)].tolist(), *above}
+        self._settling = family | (set(tag_ids.tolist()) - companions)
+        self._refusing = {tag, *above}
+
+        settled = applied[:, np.isin(tag_ids, list(self._settling))].any(axis=1)
+        settled |= (lessons.examples.labels[:, np.isin(tag_ids, [tag, *above])] < 0).any(axis=1)
+        whole, slides = lessons.regions == 0, known.roster.having(SLIDE)
+        self._wholes = known.roster.without(_NEVER_OFFERED)
+        self._wholes[lessons.items[settled & whole]] = False
+        self._wholes[[spot.item for spot in passed if not spot.rect]] = False
+        on_slide = whole & slides[lessons.items]
+        if not (self._having & on_slide).any():
+            self._wholes &= ~slides
+        # A tag on whole slides says nothing of any one tile.
+        self._slides = slides & known.roster.without(_NEVER_OFFERED | MISSING)
+        self._slides &= "tiles" in known.learned and bool((self._having & ~on_slide).any())
+
+    def examples(self) -> list[Spot]:
+        lessons = self._known.lessons
+        rows = np.flatnonzero(self._having)
+        vouched = lessons.examples.trusted[rows][:, self._columns].all(axis=1)
+        rows = rows[np.argsort(~vouched, kind="stable")][: 10 * _EXAMPLES_SHOWN]
+        spots = {
+            (item, region): Spot(item, Rect(*rect) if region else None)
+            for item, region, rect in zip(
+                *(part[rows].tolist() for part in (lessons.items, lessons.regions, lessons.rects)),
+                strict=True,
+            )
+        }
+        return list(spots.values())[:_EXAMPLES_SHOWN]
+
+    def is_open(self, spot: Spot) -> bool:
+        if not spot.rect:
+            return bool(self._wholes[spot.item])
+        outlined = self._answered_regions([spot.item])[spot.item]
+        return bool(self._slides[spot.item]) and not _touching(np.array([spot.rect]), outlined)[0]
+
+    def offers(self, size: int) -> list[Offer]:
+        found = self.images(max(_SHORTLIST, size))
+        best = zip(found.items[:size].tolist(), found.scores[:size].tolist(), strict=True)
+        offers = [Offer(Spot(item), chance) for item, chance in best]
+        offers += self._tiles(size, {offer.spot.item for offer in offers})
+        return sorted(offers, key=lambda offer: -offer.chance)[:size]
+
+    def images(self, each: int) -> Ranking:
+        return self._ranked("images", self._known.index.wholes, self._wholes, each)
+
+    def _tiles(self, size: int, taken: set[int]) -> Iterator[Offer]:
+        """Slides that have had their share stand back, so that the next short list finds others."""
+        slides, share = self._slides.copy(), max(1, int(size * SLIDE_SHARE))
+        slides[list(taken)] = False
+        covered = self._covered_rows() if slides.any() else None
+        for _ in range(round(1 / SLIDE_SHARE)):
+            if not slides.any():
+                return
+            found = self._ranked("tiles", self._known.index.tiles, slides, _SHORTLIST, covered)
+            given: Counter[int] = Counter()
+            for item, rect, chance in islice(without_overlaps(found), 3 * size):
+                if given[item] < share and Spot(item, rect) not in self._passed:
+                    given[item] += 1
+                    yield Offer(Spot(item, rect), chance)
+            slides[list(given)] = False
+            if not given or given.total() >= size:
+                return
+
+    def _ranked(
+        self, subject: Subject, table: Table, items: Flags, each: int, covered: Rows | None = None
+    ) -> Ranking:
+        known, model = self._known, self._known.model(subject)
+        covered = np.zeros(0, np.int64) if covered is None else covered
+        rows = known.candidates(
+            table,
+            known.runs(table, items & bool(len(self._columns))),
+            lambda: stacked([model.tag_probe(column) for column in self._columns]),
+            each + len(covered),
+        )
+        rows = np.setdiff1d(rows, covered)
+        described = known.described(subject, table, rows)
+        scores = [model.review_scores(described, column) for column in self._columns]
+        best = np.max(scores, axis=0) if scores else np.zeros(0, np.float32)
+        found = Ranking(table.items[table.run_of(rows)], table.rects(rows), best)
+        return found.take(np.argsort(-best, kind="stable"))
+
+    def _covered_rows(self) -> Rows:
+        """The tiles under regions that have been answered."""
+        known, tiles = self._known, self._known.index.tiles
+        with self._library.catalog.reading() as db:
+            sql = "SELECT DISTINCT item_id FROM marks WHERE region_id IS NOT NULL"
+            items = integers(db, sql)[0]
+        covered = [np.zeros(0, np.int64)]
+        for item, outlined in self._answered_regions(items.tolist()).items():
+            rows = tiles.rows_of(known.runs(tiles, self._slides) & (tiles.items == item))
+            covered.append(rows[_touching(tiles.rects(rows), outlined)])
+        return np.concatenate(covered)
+
+    def _answered_regions(self, items: list[int]) -> dict[int, list[Region]]:
+        answered = defaultdict(list)
+        with self._library.catalog.reading() as db:
+            for region in regions.read_regions(db, items):
+                if self._settling & {*region.tags} or self._refusing & {*region.rejected}:
+                    answered[region.item].append(region)
+        return answered
+
+
+def _touching(rects: NDArray[np.int64], outlined: list[Region]) -> Flags:
+    starts, ends = rects[:, :2], rects[:, :2] + rects[:, 2:]
+    touching = np.zeros(len(rects), bool)
+    for region in outlined:
+        box = region.rect
+        near = ((starts < (box.right, box.bottom)) & (ends > box[:2])).all(axis=1) & ~touching
+        if region.outline != box.corners:
+            shape = np.array(region.outline, np.float32)
+            near[near] = [
+                rect.intersection(box) == box
+                or any(holds(shape, rect, [step]) for step in (0.5, 0.15, 0.85))
+                for rect in map(Rect._make, rects[near].tolist())
+            ]
+        touching |= near
+    return touching
+
+
+def _ancestors(vocabulary: Vocabulary, tag: int) -> set[int]:
+    parent = vocabulary[tag].parent if tag in vocabulary else None
+    return {parent} | _ancestors(vocabulary, parent) if parent else set()
