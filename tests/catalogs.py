@@ -14,11 +14,11 @@ TISSUES = ("glands", "stroma", "fat", "lymphocytes")
 CASES = ("P-01", "P-02", "P-03", "P-04")
 
 
-def draw_fields(folder):
+def draw_fields(folder, tissues=TISSUES, cases=CASES):
     from desktop_app.library.sample.sections import draw_field
 
-    for kind, tissue in enumerate(TISSUES):
-        for case, name in enumerate(CASES):
+    for kind, tissue in enumerate(tissues):
+        for case, name in enumerate(cases):
             (folder / tissue / name).mkdir(parents=True)
             for number in range(2):
                 pixels = draw_field(tissue, 100 * kind + 10 * case + number, side=224, case=case)

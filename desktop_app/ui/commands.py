@@ -83,12 +83,15 @@ class Commands(QObject):
             if command.live_title:
                 action.setText(no_mnemonic(command.live_title()))
 
-    def button(self, command_id: str, *, with_text: bool = False) -> QToolButton:
+    def button(self, command_id: str, *, with_text: bool = False, text: str = "") -> QToolButton:
+        """Its icon alone, or with its toolbar name, or with `text`."""
         button = QToolButton()
         button.setDefaultAction(self._actions[command_id])
         button.setAccessibleName(self._table[command_id].title)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        if with_text:
+        if text:
+            self._actions[command_id].setIconText(text)
+        if with_text or text:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         return button
 

@@ -43,7 +43,7 @@ class Previews(QObject):
         self._failed: set[_Key] = set()
         self._wanted: dict[tuple[_Key, _Size], Item] = {}
         self._loading: set[tuple[_Key, _Size]] = set()
-        self._batches = self._bytes = 0
+        self._batches = self.bytes_held = 0
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._load)
         state.changed.connect(self._go_stale)
@@ -133,13 +133,13 @@ class Previews(QObject):
             self._failed.add(key)
             return
         sizes = self._pixmaps.setdefault(key, {})
-        self._bytes -= _weight(sizes)
+        self.bytes_held -= _weight(sizes)
         sizes[size] = QPixmap.fromImage(image)
         if len(sizes) > _SIZES_KEPT:
             del sizes[next(iter(sizes))]
-        self._bytes += _weight(sizes)
-        while self._bytes > MAX_BYTES:
-            self._bytes -= _weight(self._pixmaps.popitem(last=False)[1])
+        self.bytes_held += _weight(sizes)
+        while self.bytes_held > MAX_BYTES:
+            self.bytes_held -= _weight(self._pixmaps.popitem(last=False)[1])
 
 
 def fitted(image: QImage, box: QSize) -> QImage:

@@ -64,6 +64,8 @@ class State(QObject):
         self.query = Query(())
         # What the viewer shows.
         self.opened: Spot | None = None
+        # What Previous and Next go through there, where that is not the grid.
+        self.opened_among: Sequence[Spot] = ()
         self.vocabulary: Vocabulary = {}
         self.summary: Summary | None = None
         self.hide_names = False
@@ -97,9 +99,9 @@ class State(QObject):
             self.query = query
             self.query_changed.emit()
 
-    def open(self, spot: Spot | None) -> None:
+    def open(self, spot: Spot | None, among: Sequence[Spot] = ()) -> None:
         """Show it in the viewer and select it, leaving the query alone. None closes the viewer."""
-        self.opened = spot
+        self.opened, self.opened_among = spot, among
         if spot:
             self.select(spot)
         self.opened_changed.emit()
@@ -122,3 +124,8 @@ class State(QObject):
 
     def case_name(self, case_id: int | None, name: str | None) -> str:
         return f"Case {case_id}" if name and self.hide_names else name or ""
+
+    def case_title(self, item: Item) -> str:
+        """The item's case, in words that make plain what it is. Empty for none."""
+        name = self.case_name(item.case_id, item.case)
+        return f"Case {name}" if name and not name.lower().startswith("case") else name

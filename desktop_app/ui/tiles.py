@@ -41,7 +41,7 @@ class Tiles(QObject):
         item = self._previews.item(spot.item)
         if item is None:
             return ""
-        lines = [self._state.name_of(item), self._state.case_name(item.case_id, item.case)]
+        lines = [self._state.name_of(item), self._state.case_title(item)]
         lines += [readable(tag.path) for tag in self._tags(item)]
         return "\n".join(line for line in [*lines, trouble(item)] if line)
 
@@ -92,7 +92,10 @@ class Tiles(QObject):
         return picture
 
     def _tags(self, item: Item) -> list[Tag]:
-        return [self._state.vocabulary[tag] for tag in item.tags if tag in self._state.vocabulary]
+        """Filter-only tags, such as stains, say least about a picture, so they come last."""
+        known = self._state.vocabulary
+        tags = [known[tag] for tag in item.tags if tag in known]
+        return sorted(tags, key=lambda tag: (tag.filter_only, tag.path))
 
     def _caption_room(self, captions: int) -> int:
         return captions * self._metrics.height() + 2 if captions else 0

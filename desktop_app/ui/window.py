@@ -108,13 +108,15 @@ class Window(QMainWindow):
             if command.toolbar:
                 self.toolbar_commands.addWidget(self.commands.button(command.id, with_text=True))
         self.commands.refresh()
-        self.resize(1366, 768)
+        self.resize(1360, 820)
         self.columns.setSizes([220, 776, 370])
         self.panes.setSizes([280, 390])
         if self.settings.contains("layout/window"):
             self.restoreGeometry(self.settings.value("layout/window"))
             self.columns.restoreState(self.settings.value("layout/columns"))
             self.panes.restoreState(self.settings.value("layout/panes"))
+        elif self.screen().availableSize().height() < 900:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def remember_layout(self) -> None:
         self.settings.setValue("layout/window", self.saveGeometry())

@@ -10,7 +10,8 @@ from desktop_app.library import encoders, importing, indexing, naming, training
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
 from desktop_app.ui import theme
-from tests.ui.driving import User, draw_collection
+from tests.catalogs import draw_fields
+from tests.ui.driving import CASES, TISSUES, User
 
 
 @pytest.fixture(autouse=True)
@@ -41,9 +42,8 @@ def nothing_leaks(qapp):
 
 @pytest.fixture(scope="session")
 def collection(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("synthetic") / "fields"
-    draw_collection(folder)
-    return folder
+    """24 synthetic fields, which the grid shows with each tissue's eight together."""
+    return draw_fields(tmp_path_factory.mktemp("synthetic") / "fields", TISSUES, CASES)
 
 
 @pytest.fixture(scope="session")
@@ -74,5 +74,5 @@ def start(qtbot, nothing_leaks):
 
 
 @pytest.fixture
-def user(start, indexed_catalog, tmp_path):
+def user(start, indexed_catalog, tmp_path, quick_workers):
     return start(shutil.copytree(indexed_catalog, tmp_path / "catalog"))

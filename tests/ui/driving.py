@@ -1,6 +1,5 @@
 """A real window on a small synthetic collection, and the gestures that a user makes in it."""
 
-from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -11,35 +10,24 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QTreeWidgetItemIterator,
+    QWidget,
 )
 
-from desktop_app.library import browsing
-from desktop_app.library.sample.sections import draw_field
+from desktop_app.catalog.marks import Target
+from desktop_app.library import browsing, tagging
 from desktop_app.ui.app import Session
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.widgets.dialogs import Dialog
 
 TISSUES = ("fat", "glands", "lymphocytes")
 CASES = ("Ames", "Bose", "Cruz", "Diaz")
-FIELDS_A_CASE = 2
 LEFT, SHIFT, CONTROL = (
     Qt.MouseButton.LeftButton,
     Qt.KeyboardModifier.ShiftModifier,
     Qt.KeyboardModifier.ControlModifier,
 )
 NO_KEY = Qt.KeyboardModifier.NoModifier
-PATIENCE_MS = 60_000
-
-
-def draw_collection(folder):
-    """tissue/case/case_tissue_number.jpg, so that the grid has each tissue's eight together."""
-    for kind, tissue in enumerate(TISSUES):
-        for case, name in enumerate(CASES):
-            for number in range(FIELDS_A_CASE):
-                path = folder / tissue / name / f"{name}_{tissue}_{number}.jpg"
-                path.parent.mkdir(parents=True, exist_ok=True)
-                seed = 100 * kind + 10 * case + number
-                Image.fromarray(draw_field(tissue, seed, side=224, case=case)).save(path)
+PATIENCE_MS = 30_000
 
 
 class User:
@@ -114,6 +102,14 @@ class User:
         self.type(text)
         self.press("Return")
 
+    def tag_most(self):
+        """Each tissue, on the six of its images that are not of the last case."""
+        for kind, tissue in enumerate(TISSUES):
+            targets = [Target(int(id)) for id in self.grid.ids[8 * kind : 8 * kind + 6]]
+            self.window.edit(tagging.add, targets, tissue)
+        self.settle()
+        self.press("Ctrl+R")
+
     def search(self, text):
         self.press("Ctrl+F", "Backspace")
         self.type(text)
@@ -145,6 +141,15 @@ class User:
 
     def _sidebar_rows(self):
         return [at.value() for at in QTreeWidgetItemIterator(self.window.sidebar)]
+
+    def texts(self):
+        """All the text that the window shows or would show in a tooltip, but for painted tiles."""
+        texts = [self.window.windowTitle()]
+        for widget in filter(QWidget.isVisible, self.window.findChildren(QWidget)):
+            texts += [widget.toolTip(), widget.property("text"), widget.property("plainText")]
+        texts += [row.text(0) + row.toolTip(0) for row in self._sidebar_rows()]
+        texts += [self.results.item(row).text() for row in range(self.results.count())]
+        return "\n".join(filter(None, texts))
 
     def dialog(self, kind=Dialog):
         self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))

@@ -31,7 +31,7 @@ class Albums(QObject):
                 self._add,
                 menu,
                 40,
-                "A",
+                "Ctrl+B",
                 enabled=lambda: len(state.selection) > 0,
                 contexts=on_items,
             ),

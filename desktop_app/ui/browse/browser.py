@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -11,45 +11,20 @@ from PySide6.QtWidgets import QSlider
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter, Order, Shelf
 from desktop_app.errors import SlidekinError
-from desktop_app.library import browsing
-from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
+from desktop_app.ui.browse import listing
+from desktop_app.ui.browse.listing import Listing, scope_of, tag_sought
 from desktop_app.ui.browse.page import ORDERS, SHELVES, BrowsePage, SearchField
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
-from desktop_app.ui.state import NO_IDS, Ids
 from desktop_app.ui.tags.chips import readable
-from desktop_app.ui.tiles import typical_aspect
-from desktop_app.ui.widgets.plain import STRETCH, counted, row, tooltip
+from desktop_app.ui.widgets.plain import STRETCH, row, tooltip
 from desktop_app.ui.window import Window
 
 TILE_WIDTHS = (64, 88, 112, 140, 176, 216, 264, 330)
 _TYPING_MS = 150
-_SHAPE_SAMPLE = 25
 # A larger selection is for tagging, not for searching with.
 _EXAMPLES_UNASKED = 8
-
-
-class Listing(NamedTuple):
-    filter: Filter
-    ids: Ids
-    matches: int
-    aspect: float
-
-
-def read_listing(library: Library, filter: Filter, shown: Ids, selected: Ids) -> Listing:
-    """Selected items keep their place even if they match no more, so that tagging can go on."""
-    ids = browsing.item_ids(library, filter)
-    aspect = typical_aspect(browsing.items(library, ids[:_SHAPE_SAMPLE]).values())
-    matching = np.isin(shown, ids)
-    kept = np.isin(shown, selected) & ~matching
-    places = np.minimum(np.cumsum(matching)[kept], len(ids))
-    return Listing(filter, np.insert(ids, places, shown[kept]), len(ids), aspect)
-
-
-def scope_of(filter: Filter) -> Filter:
-    """The sidebar entry that a filter lies within."""
-    return replace(filter, text="", order=Order.IMPORTED)
 
 
 class Browser(QObject):
@@ -60,8 +35,9 @@ class Browser(QObject):
         self.grid = self.page.grid
         self.search = SearchField()
         self.size = QSlider(Qt.Orientation.Horizontal, maximum=len(TILE_WIDTHS) - 1, pageStep=1)
-        self._listing = Listing(Filter(), NO_IDS, 0, 1.0)
+        self._listing = Listing(Filter())
         self._afresh = True
+        self._guessing = self._reveal_guesses = False
         self._reader = Reloader(window.tasks, self._plan, self._show, self._refuse, pool="listing")
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         window.add_page(self.page)
@@ -74,9 +50,6 @@ class Browser(QObject):
         """Show a shelf, tag, folder, case or album, keeping the search and the order."""
         filter = self._state.filter
         self._state.set_filter(replace(scope, text=filter.text, order=filter.order))
-
-    def step(self, by: int) -> None:
-        self.grid.pick(self.grid.position + by)
 
     def step_past_selection(self) -> None:
         """For an edit that takes the selection out of the grid."""
@@ -106,6 +79,7 @@ class Browser(QObject):
         grid.opened.connect(lambda: window.commands.run("view.open"))
         grid.menu_wanted.connect(lambda at: window.commands.pop_up("item", at))
         grid.zoomed.connect(self._resize_by)
+        grid.typed.connect(lambda: window.status.say("To type a tag, press T first."))
         self.size.valueChanged.connect(self._shape_tiles)
         self.page.order.activated.connect(lambda place: self._sort(list(ORDERS)[place]))
         self.search.textChanged.connect(lambda: self._typing.start())
@@ -169,17 +143,31 @@ class Browser(QObject):
                 enabled=at_home,
             ),
             *map(sorter, ORDERS),
+            Command(
+                "find.probable",
+                "Also show untagged images that probably have this tag",
+                self._toggle_guessing,
+                "Find",
+                10,
+                "Ctrl+P",
+                "auto-fix",
+                enabled=self._can_guess,
+                checked=lambda: self._guessing,
+            ),
         )
+        self._guess_button = self._window.commands.button("find.probable", text="Probable")
+        self.page.actions_row.addWidget(self._guess_button)
 
     def _plan(self) -> Callable[[], Listing]:
-        library, filter = self._window.library, self._state.filter
-        shown, selected = NO_IDS if self._afresh else self._listing.ids, self._state.selection
-        return lambda: read_listing(library, filter, shown, selected)
+        library, state = self._window.library, self._state
+        if self._afresh:
+            return partial(listing.read, library, state.filter, self._guessing)
+        return partial(listing.read_again, library, self._listing, state.selection)
 
-    def _show(self, listing: Listing) -> None:
-        moved, afresh = listing.filter != self._listing.filter, self._afresh
-        self._listing, self._afresh = listing, False
-        self.grid.show_ids(listing.ids)
+    def _show(self, shown: Listing) -> None:
+        moved, afresh = shown.filter != self._listing.filter, self._afresh
+        self._listing, self._afresh = shown, False
+        self.grid.show_ids(shown.ids, shown.unconfirmed)
         self._shape_tiles()
         if moved:
             self.grid.scrollToTop()
@@ -189,13 +177,16 @@ class Browser(QObject):
             # What cannot be seen must not be tagged.
             if len(self.grid.selection) != len(self._state.selection):
                 self._select_as_grid()
+        if self._reveal_guesses and len(shown.guesses):
+            self.grid.scroll_to(len(shown.ids) - len(shown.guesses))
+        self._reveal_guesses = False
         self._explain_emptiness()
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, SlidekinError):
             self._window.tasks.fail(error)
             return
-        self._show(Listing(self._state.filter, NO_IDS, 0, self._listing.aspect))
+        self._show(Listing(self._state.filter, aspect=self._listing.aspect))
         self.page.empty.say("That search cannot be made", str(error))
 
     def _take_pick(self) -> None:
@@ -213,6 +204,8 @@ class Browser(QObject):
         state, grid = self._state, self.grid
         if not np.array_equal(grid.selection, state.selection):
             grid.select(state.selection, state.current.item if state.current else None)
+            if self._window.page is self.page:
+                grid.reveal_current()
         self._describe()
 
     def _follow_filter(self) -> None:
@@ -256,6 +249,13 @@ class Browser(QObject):
         if self.search.text() != self._state.filter.text:
             self._state.set_filter(replace(self._state.filter, text=self.search.text()))
 
+    def _can_guess(self) -> bool:
+        return tag_sought(self._state.filter, self._state.vocabulary) is not None
+
+    def _toggle_guessing(self) -> None:
+        self._guessing = self._reveal_guesses = not self._guessing
+        self._follow_filter()
+
     def _sort(self, order: Order) -> None:
         self._state.set_filter(replace(self._state.filter, order=order))
 
@@ -267,7 +267,10 @@ class Browser(QObject):
 
     def _describe(self) -> None:
         filter, selected = self._listing.filter, len(self.grid.selection)
-        count = counted(self._listing.matches, "image") + (" found" if filter.text.strip() else "")
+        count = f"{self._listing.matches:,}" + (" found" if filter.text.strip() else "")
+        if self._guessing and self._can_guess():
+            count += f" · {len(self._listing.unconfirmed):,} probable"
+        self._guess_button.setVisible(self._can_guess())
         self.page.title.setText(self._title(filter))
         self.page.count.setText(count + (f" · {selected:,} selected" if selected > 1 else ""))
         self.page.hint.setText(SHELVES[filter.shelf][2])

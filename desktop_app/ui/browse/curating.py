@@ -72,7 +72,7 @@ class Curating(QObject):
                 self._ask_case,
                 "Edit",
                 30,
-                "C",
+                "Ctrl+K",
                 "account-outline",
                 enabled=selected,
                 contexts=on_items,

@@ -75,6 +75,7 @@ class Grid(QTableView):
     opened = Signal()
     menu_wanted = Signal(QPoint)
     zoomed = Signal(int)
+    typed = Signal()  # A letter that is no shortcut.
 
     def __init__(self, tiles: Tiles) -> None:
         super().__init__()
@@ -85,8 +86,7 @@ class Grid(QTableView):
         self._pressed_at: QPoint | None = None
         self._before_drag = self._selected
         self._tile_width, self._aspect = 150, 1.0
-        # Items from this position on are guesses rather than matches.
-        self._first_guess = 0
+        self.guesses: set[int] = set()
         self._cells = _Cells(self, lambda position: tiles.describe(self._spot(position)))
         self.setModel(self._cells)
         self.setProperty("role", "canvas")
@@ -118,7 +118,7 @@ class Grid(QTableView):
     def show_ids(self, ids: Ids, guesses: Ids = NO_IDS) -> None:
         """Keeps the scroll position, and the selection as far as it is still shown."""
         selection, current = self.selection, self.current
-        self.ids, self._first_guess = np.concatenate([ids, guesses]), len(ids)
+        self.ids, self.guesses = ids, set(guesses.tolist())
         self.select(selection, current)
         self._lay_out(keep_top_item=False)
 
@@ -155,6 +155,9 @@ class Grid(QTableView):
             self.setCurrentIndex(self._cells.at(self._position))
             self.scrollTo(self.currentIndex())
 
+    def scroll_to(self, position: int) -> None:
+        self.scrollTo(self._cells.at(position), QTableView.ScrollHint.PositionAtTop)
+
     def selectAll(self) -> None:
         self._selected[:] = True
         if self._position < 0 and len(self.ids):
@@ -185,7 +188,7 @@ class Grid(QTableView):
                     selected=bool(self._selected[position]),
                     focused=position == self._position,
                     captions=self._captions(),
-                    badge="Probable" if position >= self._first_guess else "",
+                    badge="Probable" if self.ids[position] in self.guesses else "",
                 )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -270,6 +273,8 @@ class Grid(QTableView):
                 self.pick(position, event.modifiers())
         elif event.key() == key.Key_Space:
             self.pick(self._position, _CONTROL)
+        elif event.text().isalpha():
+            self.typed.emit()
         else:
             event.ignore()
 

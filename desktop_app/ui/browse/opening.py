@@ -27,9 +27,8 @@ class Opening(QObject):
         self._name = ElidedLabel(role="heading")
         self._add_commands()
         window.add_page(window.viewer)
-        back, previous, following = map(
-            window.commands.button, ("view.back", "view.previous", "view.next")
-        )
+        back = window.commands.button("view.back", text="Back")
+        previous, following = map(window.commands.button, ("view.previous", "view.next"))
         heading = row(back, previous, following, 6, self._name, STRETCH, spacing=0)
         window.viewer.heading.addLayout(heading)
         browser.grid.picked.connect(self._follow_pick)
@@ -41,10 +40,6 @@ class Opening(QObject):
     def _add_commands(self) -> None:
         window, state, browser = self._window, self._state, self._browser
         grid = browser.grid
-
-        def can_step(by: int) -> bool:
-            stepping = state.opened is not None and self._came_from is browser.page
-            return stepping and grid.position >= 0 and 0 <= grid.position + by < len(grid.ids)
 
         window.commands.add(
             Command(
@@ -71,24 +66,38 @@ class Opening(QObject):
             Command(
                 "view.previous",
                 "Previous image",
-                lambda: browser.step(-1),
+                lambda: self._step(-1),
                 "View",
                 10,
                 "PgUp",
                 "chevron-left",
-                enabled=lambda: can_step(-1),
+                enabled=lambda: self._can_step(-1),
             ),
             Command(
                 "view.next",
                 "Next image",
-                lambda: browser.step(1),
+                lambda: self._step(1),
                 "View",
                 10,
                 "PgDown",
                 "chevron-right",
-                enabled=lambda: can_step(1),
+                enabled=lambda: self._can_step(1),
             ),
         )
+
+    def _can_step(self, by: int) -> bool:
+        opened, among, grid = self._state.opened, self._state.opened_among, self._browser.grid
+        if opened and opened in among:
+            return 0 <= among.index(opened) + by < len(among)
+        from_grid = opened is not None and self._came_from is self._browser.page
+        return from_grid and grid.position >= 0 and 0 <= grid.position + by < len(grid.ids)
+
+    def _step(self, by: int) -> None:
+        opened, among, grid = self._state.opened, self._state.opened_among, self._browser.grid
+        if opened and opened in among:
+            self._state.open(among[among.index(opened) + by], among)
+        else:
+            grid.pick(grid.position + by)
 
     def _follow_pick(self) -> None:
         if self._state.opened:

@@ -2,14 +2,23 @@
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
 
 from desktop_app.catalog.filters import Order, Shelf
 from desktop_app.ui import theme
 from desktop_app.ui.browse.grid import Grid
 from desktop_app.ui.tiles import Tiles
 from desktop_app.ui.widgets.empty import EmptyPane
-from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, label, row, tooltip
+from desktop_app.ui.widgets.plain import (
+    STRETCH,
+    ElidedLabel,
+    QuietChoice,
+    column,
+    frame,
+    label,
+    row,
+    tooltip,
+)
 
 ORDERS = {
     Order.IMPORTED: "As imported",
@@ -32,6 +41,11 @@ SHELVES = {
         "Unreadable",
         "image-broken-variant",
         "Select a file to see the whole reason. Once it is mended, press F5.",
+    ),
+    Shelf.PARTLY_READ: (
+        "Partly read",
+        "alert-outline",
+        "These can be used, but something in each could not be read. Select one to see what.",
     ),
     Shelf.LOOKS_CHANGED: (
         "Changed",
@@ -87,10 +101,7 @@ class BrowsePage(QWidget):
         self.count = label(role="muted")
         self.hint = label(role="muted", wrap=True)
         self.hint.setContentsMargins(14, 0, 14, 6)
-        self.order = QComboBox()
-        self.order.addItems(list(ORDERS.values()))
-        self.order.setProperty("role", "quiet")
-        self.order.setAccessibleName("Order")
+        self.order = QuietChoice("Order", ORDERS.values())
         # For buttons that go with what is being shown.
         self.actions_row = row(spacing=2)
         parts = self.title, self.count, STRETCH, self.actions_row, self.order

@@ -7,10 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from desktop_app.catalog.filters import Filter, Shelf
-from desktop_app.library import demo, importing, tables
+from desktop_app.library import browsing, demo, importing, tables
 from desktop_app.library.library import default_folder
 from desktop_app.library.naming import Rules
 from desktop_app.library.outcome import Outcome
+from desktop_app.library.pictures import Spot
 from desktop_app.progress import Cancelled, Report
 from desktop_app.ui import theme
 from desktop_app.ui.commands import Command
@@ -129,9 +130,18 @@ class Importer(QObject):
     def _show_sample(self) -> None:
         def fill(report: Report) -> Outcome:
             demo.fill(self._library, report)
+            untagged.extend(browsing.item_ids(self._library, Filter(Shelf.UNTAGGED))[:1].tolist())
             return Outcome()
 
-        window = self._window
+        def show_one() -> None:
+            """So that both right panes show what they are for."""
+            if untagged and not window.state.query.examples:
+                spot = Spot(untagged.pop())
+                window.state.select(spot)
+                window.state.find(spot)
+
+        window, untagged = self._window, list[int]()
+        window.state.learned.connect(show_one)
         self.welcome.say("Drawing the sample collection…", "It takes a few seconds.")
         self.import_button.hide()
         self.sample_button.hide()

@@ -93,7 +93,6 @@ class ImportPreview(dialogs.Dialog):
             self._tags_part,
             frame("rule"),
             table_row,
-            STRETCH,
             answers={"Import": lambda: start(self._rules(), self._table)},
         )
         self.heading.setProperty("role", "title")

@@ -49,7 +49,7 @@ class Finder(QObject):
         window.panes.addWidget(pane)
         window.panes.setStretchFactor(1, 1)
         state = self._state
-        pane.results.opened.connect(state.open)
+        pane.results.opened.connect(lambda spot: state.open(spot, pane.results.spots))
         pane.scope.activated.connect(lambda place: self._alter(scope=list(SCOPES)[place]))
         pane.appearance.valueChanged.connect(self._take_appearance)
         pane.automatic.clicked.connect(self._take_automatic)

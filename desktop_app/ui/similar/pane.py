@@ -1,13 +1,21 @@
 """The lower right pane: the query, how it is steered, and its results."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QStackedLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSlider, QStackedLayout, QWidget
 
 from desktop_app.library.finding import Scope
 from desktop_app.ui.similar.results import Results
 from desktop_app.ui.state import State
 from desktop_app.ui.tiles import Tiles
-from desktop_app.ui.widgets.plain import STRETCH, column, frame, icon_button, label, row
+from desktop_app.ui.widgets.plain import (
+    STRETCH,
+    QuietChoice,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+)
 
 SCOPES: dict[Scope, str] = {
     "all": "All cases",
@@ -24,10 +32,7 @@ class SimilarPane(QWidget):
         self.setMinimumHeight(180)
         self.title = label("Similar", "heading")
         self.examples = row(spacing=3)
-        self.scope = QComboBox()
-        self.scope.addItems(list(SCOPES.values()))
-        self.scope.setProperty("role", "quiet")
-        self.scope.setAccessibleName("Where to search")
+        self.scope = QuietChoice("Where to search", SCOPES.values())
         self.history = row(spacing=0)
 
         self.automatic = QCheckBox("Automatic", checked=True)
@@ -47,7 +52,7 @@ class SimilarPane(QWidget):
         self.options_button.setCheckable(True)
 
         self.marks = row(spacing=3)
-        self.marks_bar = frame("", row(self.marks, margins=(14, 0, 10, 4)))
+        self.marks_bar = frame("", row(self.marks, STRETCH, margins=(11, 0, 10, 2)))
         self.coverage = label(role="small muted", wrap=True)
         self.coverage.setContentsMargins(14, 0, 14, 4)
         self.results = Results(state, tiles)

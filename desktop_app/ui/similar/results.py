@@ -86,7 +86,7 @@ class Results(QListWidget):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setItemDelegate(_Painter(self))
         tiles.changed.connect(self.viewport().update)
-        state.opened_changed.connect(self.viewport().update)
+        state.opened_changed.connect(self._follow_opened)
         state.hide_names_changed.connect(self._lay_out)
 
     @property
@@ -168,6 +168,11 @@ class Results(QListWidget):
         )
         return True
 
+    def _follow_opened(self) -> None:
+        if self._state.opened in self.lines:
+            self.setCurrentRow(self.lines.index(self._state.opened))
+        self.viewport().update()
+
     def _steering_at(self, point: QPoint) -> bool | None:
         index = self.indexAt(point)
         if not index.isValid() or isinstance(self.lines[index.row()], Heading):
@@ -200,8 +205,8 @@ class Results(QListWidget):
         item = group.named_by
         if item is None:
             return "No case"
-        name = self._state.case_name(item.case_id, item.case) or self._state.name_of(item)
-        return f"Same case · {name}" if group.own_case else name
+        name = self._state.case_title(item) or self._state.name_of(item)
+        return f"{name} (the same)" if group.own_case else name
 
     def _lines(self, columns: int) -> list[Heading | Spot]:
         lines: list[Heading | Spot] = []

@@ -19,7 +19,7 @@ from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
 from desktop_app.ui.similar.pane import EXAMPLE_SIDE, SimilarPane
 from desktop_app.ui.thumb import Thumb
-from desktop_app.ui.widgets.plain import ElidedLabel, label, link, refill
+from desktop_app.ui.widgets.plain import label, link, refill
 from desktop_app.ui.window import Window
 
 MAX_EXAMPLES = 50
@@ -101,7 +101,7 @@ class Steering(QObject):
                 self._find_selection,
                 "Find",
                 20,
-                "F",
+                "Ctrl+L",
                 enabled=lambda: state.current is not None,
                 contexts=("item",),
             ),
@@ -205,9 +205,9 @@ class Steering(QObject):
             self._state.set_query(replace(query, more=more, less=less))
 
         parts: list[QWidget] = []
-        for title, spots in (("More", query.more), ("Less", query.less)):
+        for title, spots in (("more", query.more), ("less", query.less)):
             if spots:
-                parts.append(label(f"{title} ({len(spots)}) ", "small muted"))
+                parts.append(label(f" {len(spots)} {title} ", "small muted"))
             parts += [
                 Thumb(
                     self._window.tiles,
@@ -220,4 +220,4 @@ class Steering(QObject):
             ]
         self._pane.marks_bar.setVisible(bool(parts))
         clear = partial(unmark, *query.more, *query.less)
-        refill(self._pane.marks, [*parts, ElidedLabel(), link("Clear", clear)] if parts else [])
+        refill(self._pane.marks, [*parts, link("Clear", clear)] if parts else [])

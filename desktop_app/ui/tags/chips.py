@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from desktop_app.catalog.tags import NESTING, Tag, Vocabulary
 from desktop_app.catalog.text import fold
@@ -12,7 +12,8 @@ from desktop_app.ui import theme
 from desktop_app.ui.widgets.plain import icon_button, tooltip
 
 _CROSS, _DOT, _EDGE = 20, 13, 10
-_COMPLETIONS = 50
+_COMPLETIONS, _LINES_SHOWN = 50, 8
+_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
 def readable(path: str) -> str:
@@ -70,7 +71,7 @@ def completions(vocabulary: Vocabulary, typed: str) -> list[str]:
     """Paths that contain the text: first the tag of that name, then names that begin with it."""
     key = fold(typed)
     found = [(fold(tag.name), tag.path) for tag in vocabulary.values() if key in fold(tag.path)]
-    found.sort(key=lambda each: (each[0] != key, not each[0].startswith(key), key not in each[0]))
+    found.sort(key=lambda each: (fold(each[1]) != key, each[0] != key, not each[0].startswith(key)))
     return [path for _, path in found[:_COMPLETIONS]]
 
 
@@ -88,61 +89,81 @@ class TagField(QLineEdit):
         super().__init__(placeholderText="Add a tag  (T)")
         self.setAccessibleName("Add a tag")
         self._vocabulary = vocabulary
-        self._choices: list[str] = []
-        self._lines = QStringListModel(self)
-        self._completer = QCompleter(self._lines, self)
-        self._completer.setWidget(self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        popup = self._completer.popup()
-        assert popup is not None
-        self.popup = popup
-        self.popup.clicked.connect(self._enter)
-        self.textEdited.connect(self._offer)
+        # Drawn over the window. A popup would take the keyboard, and return it too late.
+        self.offers = QListWidget(self)
+        self.offers.setAccessibleName("Completions")
+        self.offers.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.offers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.offers.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.offers.setFocusProxy(self)
+        self.offers.hide()
+        self.offers.clicked.connect(self._enter)
+        self.textEdited.connect(lambda text: self._offer() if text.strip() else self.offers.hide())
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.key() in (Qt.Key.Key_Escape, *_ENTER):
                 event.accept()
                 return True
             # With nothing typed, Ctrl+Z is meant for the last tag, not for this field.
-            if not self.text() and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            if not self.text() and event.matches(QKeySequence.StandardKey.Undo):
                 return False
+        completing = event.type() == QEvent.Type.KeyPress and self.offers.isVisible()
+        if completing and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Tab:
+            self.setText(self._chosen())
+            self._offer()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in _ENTER:
             self._enter()
         elif event.key() == Qt.Key.Key_Escape:
             self._finish()
-        elif event.key() == Qt.Key.Key_Down and not self.popup.isVisible():
-            self._offer(self.text(), even_if_blank=True)
-        else:
+        elif event.key() not in (Qt.Key.Key_Down, Qt.Key.Key_Up):
             super().keyPressEvent(event)
+        elif self.offers.isVisible():
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self.offers.setCurrentRow((self.offers.currentRow() + step) % self.offers.count())
+        else:
+            self._offer()
 
-    def _offer(self, text: str, even_if_blank: bool = False) -> None:
-        typed = text.strip()
-        if not typed and not even_if_blank:
-            self.popup.hide()
-            return
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.offers.hide()
+
+    def _offer(self) -> None:
+        typed, offers = self.text().strip(), self.offers
         paths, key = completions(self._vocabulary(), typed), fold(typed)
-        self._choices, lines = list(paths), [readable(path) for path in paths]
-        names = [fold(name) for path in paths[:1] for name in (path, path.split(NESTING)[-1])]
-        if typed and key not in map(fold, paths):
-            place = len(paths) if any(name.startswith(key) for name in names) else 0
-            self._choices.insert(place, typed)
-            lines.insert(place, f"New tag “{readable(typed)}”")
-        self._lines.setStringList(lines)
-        self._completer.complete()
-        self.popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+        lines = [(readable(path), path) for path in paths]
+        names = [fold(path.split(NESTING)[-1]) for path in paths]
+        # A nested tag's own name means that tag, where no other has it.
+        if typed and key not in map(fold, paths) and names.count(key) != 1:
+            fits = paths and (names[0].startswith(key) or fold(paths[0]).startswith(key))
+            lines.insert(len(lines) if fits else 0, (f"New tag “{readable(typed)}”", typed))
+        offers.clear()
+        for text, path in lines:
+            QListWidgetItem(text, offers).setData(Qt.ItemDataRole.UserRole, path)
+        offers.setCurrentRow(0)
+        offers.setParent(self.window())
+        height = min(len(lines), _LINES_SHOWN) * offers.sizeHintForRow(0) + 2 * offers.frameWidth()
+        corner = self.mapTo(self.window(), QPoint(0, self.height() + 2))
+        offers.setGeometry(QRect(corner, QSize(self.width(), height)))
+        offers.setVisible(bool(lines))
+        offers.raise_()
+
+    def _chosen(self) -> str:
+        if self.offers.isVisible():
+            return self.offers.currentItem().data(Qt.ItemDataRole.UserRole)
+        return self.text().strip()
 
     def _enter(self) -> None:
-        line = self.popup.currentIndex().row() if self.popup.isVisible() else -1
-        text = self._choices[line] if line >= 0 else self.text().strip()
+        text = self._chosen()
         self._finish()
         if text:
             self.entered.emit(text)
 
     def _finish(self) -> None:
-        self.popup.hide()
+        self.offers.hide()
         self.clear()
         self.left.emit()

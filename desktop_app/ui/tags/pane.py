@@ -39,9 +39,11 @@ class TagsPane(QScrollArea):
         self.chips = Flow()
         self.field = TagField(lambda: state.vocabulary)
         self.note = NoteField()
+        self.rejections = Flow()
         self.suggested = column(spacing=6)
         heading = row(column(self.name, self.facts, spacing=0), self.buttons)
         heading.setStretch(0, 1)
         parts = heading, self.trouble, self.answers, self.chips, self.field, self.note
-        layout = column(*parts, 2, self.suggested, STRETCH, margins=(14, 10, 14, 8), spacing=7)
+        below = self.suggested, self.rejections
+        layout = column(*parts, 2, *below, STRETCH, margins=(14, 10, 14, 8), spacing=7)
         self.setWidget(frame("", layout))

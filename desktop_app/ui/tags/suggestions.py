@@ -66,7 +66,7 @@ class SuggestionCard(QWidget):
                 spot,
                 _EVIDENCE_SIDE,
                 "Open this tagged image",
-                partial(window.state.open, spot),
+                partial(window.state.open, spot, suggestion.evidence),
             )
             for spot in suggestion.evidence[:_EVIDENCE_SHOWN]
         ]

@@ -5,10 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 from desktop_app.catalog.items import Item
+from desktop_app.catalog.marks import Target
 from desktop_app.catalog.tags import Tag
-from desktop_app.library import browsing, curating, outlining, tagging
+from desktop_app.library import browsing, curating, outlining, tagging, vocabulary
 from desktop_app.library.describing import Outside, Pasted
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
@@ -18,7 +20,8 @@ from desktop_app.ui.state import Targets
 from desktop_app.ui.tags.chips import Chip, readable
 from desktop_app.ui.tags.pane import TagsPane
 from desktop_app.ui.tiles import trouble
-from desktop_app.ui.widgets.plain import button, counted, tooltip
+from desktop_app.ui.widgets import dialogs
+from desktop_app.ui.widgets.plain import button, counted, link, tooltip
 from desktop_app.ui.window import Window
 
 _CHIPS_SHOWN = 40
@@ -80,7 +83,7 @@ class Tagger(QObject):
 
             return Command(
                 f"tags.favourite.{key}",
-                f"Favourite tag {key}",
+                "Favourite tag",
                 lambda: self._apply_favourite(key),
                 "Tags/Favourites",
                 10,
@@ -107,7 +110,7 @@ class Tagger(QObject):
                 self._write_note,
                 "Edit",
                 30,
-                "N",
+                "Ctrl+N",
                 "note-text-outline",
                 enabled=lambda: selected() and len(state.selection) == 1 and not state.hide_names,
             ),
@@ -127,11 +130,22 @@ class Tagger(QObject):
         return next((tag for tag in self._state.vocabulary.values() if tag.favourite == key), None)
 
     def _apply_favourite(self, key: int) -> None:
+        tags = list(self._state.vocabulary.values())
+
+        def assign(place: int) -> None:
+            self._window.edit(vocabulary.set_favourite, tags[place].id, key)
+            self.add(tags[place].path)
+
         if tag := self._favourite(key):
             self.add(tag.path)
+        elif tags:
+            heading = f"Which tag should the key {key} apply?"
+            hint = "To change it later, right-click a tag on the left."
+            choices = [readable(tag.path) for tag in tags]
+            dialogs.ask_choice(self._window, heading, "Apply", assign, choices, hint)
         else:
             self._window.status.say(
-                f"No tag has the key {key} yet. Right-click a tag on the left to give it one."
+                "Number keys apply favourite tags. Press T to make a tag first."
             )
 
     def _plan(self) -> Callable[[], Subject] | None:
@@ -143,6 +157,7 @@ class Tagger(QObject):
         self._reader.now()
         # The old chips would take their tags off the new selection.
         self.pane.chips.setEnabled(False)
+        self.pane.answers.replace([])
         self.pane.field.setEnabled(self._state.current is not None)
         if self._state.current is None:
             self._subject = None
@@ -169,13 +184,14 @@ class Tagger(QObject):
         pane.trouble.setVisible(bool(pane.trouble.text()))
         self._ask_if_changed(item)
         self._show_chips(count)
+        self._show_rejections(item)
         self._show_note(item)
 
     def _heading(self, item: Item | None, count: int) -> tuple[str, str]:
         state = self._state
         if item:
             rect = state.current.rect if state.current else None
-            facts = [state.case_name(item.case_id, item.case), *_measures(item, rect and rect[2:])]
+            facts = [state.case_title(item), *_measures(item, rect and rect[2:])]
             name = f"Region of {state.name_of(item)}" if rect else state.name_of(item)
             return name, " · ".join(fact for fact in facts if fact) or "Not indexed yet"
         if count:
@@ -213,6 +229,18 @@ class Tagger(QObject):
     def _remove(self, tag: Tag) -> None:
         self._window.edit(tagging.remove, self._state.targets(), tag.id)
         self._window.page.setFocus()
+
+    def _show_rejections(self, item: Item | None) -> None:
+        def undo_link(tag: Tag) -> QWidget:
+            withdraw = partial(self._window.edit, tagging.withdraw_rejection, targets[0], tag.id)
+            widget = link(f"Rejected: {tag.name}", withdraw)
+            widget.setToolTip(tooltip("Click to let it be suggested again"))
+            return widget
+
+        targets, known = self._state.targets(), self._state.vocabulary
+        whole = item and len(targets) == 1 and targets[0] == Target(item.id)
+        rejected = [known[id] for id in item.rejected if id in known] if item and whole else []
+        self.pane.rejections.replace(map(undo_link, rejected))
 
     def _show_note(self, item: Item | None) -> None:
         note = self.pane.note

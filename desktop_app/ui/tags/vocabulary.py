@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox
 
 from desktop_app.catalog.tags import NESTING, Tag, with_descendants
 from desktop_app.library import vocabulary
 from desktop_app.ui.commands import Command
 from desktop_app.ui.tags.chips import readable
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import label
 from desktop_app.ui.window import Window
 
 # Distinct from each other in both themes, and from the pinks and purples of H&E.
@@ -120,17 +118,14 @@ class VocabularyCommands(QObject):
         if not others:
             self._window.status.say("There is no other tag to merge it into.")
             return
-        choice = QComboBox()
-        choice.setAccessibleName("The tag to keep")
-        choice.addItems([readable(other.path) for other in others])
-
-        def merge() -> None:
-            self._window.edit(vocabulary.merge, tag.id, others[choice.currentIndex()].id)
-
-        hint = label("Its images get that tag instead. This can be undone.", "muted")
-        heading = f"Merge “{readable(tag.path)}” into"
-        dialogs.Dialog(self._window, heading, choice, hint, answers={"Merge": merge}).open()
-        choice.setFocus()
+        dialogs.ask_choice(
+            self._window,
+            f"Merge “{readable(tag.path)}” into",
+            "Merge",
+            lambda place: self._window.edit(vocabulary.merge, tag.id, others[place].id),
+            [readable(other.path) for other in others],
+            "Its images get that tag instead. This can be undone.",
+        )
 
     def _delete(self, tag: Tag) -> None:
         def delete() -> None:

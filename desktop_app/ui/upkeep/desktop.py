@@ -1,12 +1,11 @@
 """Desktop habits: the theme, hiding names, moving between panes, and help."""
 
 from functools import partial
-from importlib.metadata import version
-from itertools import groupby
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem, QWidget
 
+from desktop_app import __version__
 from desktop_app.ui import theme
 from desktop_app.ui.commands import MENUS, Command, Commands
 from desktop_app.ui.widgets import dialogs
@@ -15,15 +14,14 @@ from desktop_app.ui.window import Window
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
-def shortcuts(commands: Commands) -> dict[str, list[Command]]:
-    """The commands that have keys, under their menus."""
-
-    def menu(command: Command) -> str:
-        return command.menu.split("/")[0] or "Other"
-
-    keyed = [command for command in commands if command.shortcut]
-    keyed.sort(key=lambda command: (*MENUS, "Other").index(menu(command)))
-    return {name: list(group) for name, group in groupby(keyed, menu)}
+def shortcuts(commands: Commands) -> dict[str, dict[str, list[str]]]:
+    """For each menu, the keys of its commands by their title."""
+    menus: dict[str, dict[str, list[str]]] = {name: {} for name in (*MENUS, "Other")}
+    for command in commands:
+        if command.shortcut:
+            titles = menus[command.menu.split("/")[0] or "Other"]
+            titles.setdefault(command.title.rstrip("…"), []).append(command.keys_text)
+    return {name: titles for name, titles in menus.items() if titles}
 
 
 class Desktop(QObject):
@@ -57,7 +55,7 @@ class Desktop(QObject):
             Command("help.shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", 10, "F1"),
             Command("help.about", "About Slidekin", self._show_about, "Help", 90),
         )
-        window.toolbar_view.addWidget(window.commands.button("view.hide_names", with_text=True))
+        window.toolbar_view.addWidget(window.commands.button("view.hide_names", text="Hide names"))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         state.set_hide_names(bool(window.settings.value("hide names", False, bool)))
 
@@ -103,20 +101,20 @@ class Desktop(QObject):
         sheet = QTreeWidget(headerHidden=True, columnCount=2, rootIsDecorated=False, indentation=12)
         sheet.setAccessibleName("Keyboard shortcuts")
         sheet.setProperty("role", "panel")
-        for menu, commands in shortcuts(self._window.commands).items():
+        for menu, titles in shortcuts(self._window.commands).items():
             heading = QTreeWidgetItem(sheet, [menu])
             heading.setForeground(0, theme.colour("muted"))
-            for command in commands:
-                QTreeWidgetItem(heading, [command.title.rstrip("…"), command.keys_text])
+            for title, keys in titles.items():
+                QTreeWidgetItem(heading, [title, " ".join(keys)])
         sheet.expandAll()
-        sheet.setColumnWidth(0, 320)
-        sheet.setMinimumSize(540, 480)
+        sheet.setColumnWidth(0, 360)
+        sheet.setMinimumSize(580, 480)
         dialogs.Dialog(self._window, "Keyboard shortcuts", sheet, dismiss="Close").open()
 
     def _show_about(self) -> None:
         dialogs.tell(
             self._window,
-            f"Slidekin {version('slidekin')}",
+            f"Slidekin {__version__}",
             "Finds similar images and slide regions, and learns from your tags. It is for "
             "research, teaching and curation, and is not a diagnostic device.\n\n"
             "Free software under the MIT licence, built with Qt and OpenSlide.",

@@ -1,29 +1,18 @@
 """What the user sees of an error: one plain message, and a window that goes on working."""
 
-import traceback
-from datetime import datetime
-from pathlib import Path
-
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog
 
 from desktop_app.errors import SlidekinError
+from desktop_app.library import logs
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window
-
-
-def write_log(path: Path, error: BaseException) -> None:
-    """The kind of error and where it arose, without its message, which may quote a file."""
-    places = "".join(traceback.format_tb(error.__traceback__))
-    with path.open("a", encoding="utf-8") as log:
-        log.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {type(error).__name__}\n{places}\n")
 
 
 class Errors(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self.log = window.library.folder / "errors.log"
         self._dialog: QDialog | None = None
         window.tasks.failed.connect(self.report)
 
@@ -46,10 +35,9 @@ class Errors(QObject):
 
     def _record(self, error: BaseException) -> str:
         try:
-            write_log(self.log, error)
+            return f"The details are in {logs.record(error)}."
         except OSError as failure:
             return f"No log could be written: {failure.strerror}."
-        return f"The details are in {self.log}."
 
     def _forget_dialog(self) -> None:
         self._dialog = None

@@ -4,7 +4,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCompleter, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from desktop_app.ui.widgets.plain import STRETCH, Part, button, column, label, row
 
@@ -35,6 +44,12 @@ class Dialog(QDialog):
         buttons = row(STRETCH, *reversed(self.buttons.values()), spacing=8)
         self.setLayout(column(self.heading, *body, 6, buttons, margins=20, spacing=10))
         next(iter(self.buttons.values())).setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Qt guesses the height of wrapped text before it knows the width.
+        if self.hasHeightForWidth() and not event.spontaneous():
+            self.resize(self.width(), self.heightForWidth(self.width()))
+        super().showEvent(event)
 
     def _answering(self, answer: Callable[[], object]) -> Callable[[], None]:
         def close_and_answer() -> None:
@@ -88,6 +103,25 @@ def ask_text(
     body = [field, label(hint, "muted", wrap=True)] if hint else [field]
     dialog = Dialog(parent, heading, *body, answers={verb: lambda: answered(field.text().strip())})
     field.setFocus()
+    dialog.open()
+    return dialog
+
+
+def ask_choice(
+    parent: QWidget,
+    heading: str,
+    verb: str,
+    answered: Callable[[int], object],
+    choices: Sequence[str],
+    hint: str,
+) -> Dialog:
+    """`answered` gets the position of the choice."""
+    box = QComboBox(maxVisibleItems=16)
+    box.setAccessibleName(heading)
+    box.addItems(list(choices))
+    answers = {verb: lambda: answered(box.currentIndex())}
+    dialog = Dialog(parent, heading, box, label(hint, "muted", wrap=True), answers=answers)
+    box.setFocus()
     dialog.open()
     return dialog
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -62,6 +63,27 @@ class ElidedLabel(QLabel):
         )
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+class QuietChoice(QComboBox):
+    """A drop-down that is no wider than what it now says."""
+
+    def __init__(self, name: str, choices: Iterable[str]) -> None:
+        super().__init__()
+        self.addItems(list(choices))
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setProperty("role", "quiet")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.view().setMinimumWidth(super().sizeHint().width())
+        self.currentIndexChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        width = self.fontMetrics().horizontalAdvance(self.currentText()) + 38
+        return QSize(width, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
 
 def button(text: str, clicked: Callable[[], object], *, primary: bool = False) -> QPushButton:

@@ -1,0 +1,156 @@
+import shutil
+import time
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from desktop_app.catalog.filters import Filter
+from desktop_app.errors import SlidekinError
+from desktop_app.library import encoders, importing, indexing
+from desktop_app.library.library import Library
+from desktop_app.library.sample.sections import draw_field
+from desktop_app.ui.status_bar import time_left
+from tests.features.samples import TinyVit
+
+pytestmark = pytest.mark.usefixtures("quick_workers")
+
+
+@pytest.fixture
+def folder(collection, tmp_path):
+    """Four fields of fat, in a folder for each of two cases."""
+    for case in ("Ames", "Bose"):
+        shutil.copytree(collection / "fat" / case, tmp_path / "fields" / "fat" / case)
+    return tmp_path / "fields"
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    with Library(tmp_path / "catalog") as library:
+        encoders.choose(library, encoders.named("dct"))
+    return tmp_path / "catalog"
+
+
+def waiting(user):
+    return len(indexing.backlog(user.library).whole)
+
+
+def test_a_dropped_folder_is_previewed_and_only_ticked_folders_become_tags(start, catalog, folder):
+    table = folder.parent / "labels.csv"
+    user = start(catalog)
+    user.drop(folder)
+    preview = user.dialog()
+    assert preview.heading.text() == "Import 4 images from “fields”"
+    user.click(preview.picker.parts[0])
+    user.click(preview.picker.parts[1])
+    assert preview.cases.text() == "2 cases: Ames_fat, Bose_fat."
+    user.click(preview.picker.parts[1])
+    preview.folder_tags.item(0).setCheckState(Qt.CheckState.Checked)
+
+    table.write_bytes("path,tags\nAmes_fat_0.jpg,né".encode("latin-1"))
+    user.click_button("Choose…", preview)
+    user.pick_file(table)
+    assert "UTF-8" in preview.table_note.text()
+    table.write_text("path,tags\nAmes_fat_0.jpg,CK5/6\nnowhere.jpg,x")
+    user.click_button("Choose…", preview)
+    user.pick_file(table)
+    user.answer("Import")
+
+    assert [tag.path for tag in user.state.vocabulary.values()] == ["CK5/6", "fat"]
+    assert [user.item(at).case for at in range(4)] == ["Ames", "Ames", "Bose", "Bose"]
+    user.click_button("Show")
+    assert "line 3" in user.texts()
+
+
+def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
+    start, folder, tmp_path, monkeypatch
+):
+    tries = []
+
+    def offline(card, path, report):
+        tries.append(card.name)
+        raise SlidekinError("There is no connection.")
+
+    monkeypatch.setenv("SLIDEKIN_MODELS", str(tmp_path / "models"))
+    monkeypatch.setattr("desktop_app.features.hub.download_weights", offline)
+    user = start(tmp_path / "catalog", [folder])
+    assert user.dialog().heading.text().startswith("Download DINOv2")
+    user.answer("Not now")
+    user.click_image(0)
+    user.tag("fat")
+    assert (tries, waiting(user), user.tags_of(0)) == ([], 4, ["fat"])
+
+    user.click_button("Set it up…")
+    user.answer("Download")
+    assert "There is no connection." in user.texts()
+    assert (tries, encoders.current(user.library).name) == (["dinov2"], "dinov2")
+    user.answer("Use DCT instead")
+    assert (encoders.current(user.library).name, waiting(user)) == ("dct", 0)
+    user.wait(user.result_items)
+
+
+def test_indexing_is_cancelled_and_resumed(start, catalog, folder, monkeypatch):
+    def endless(library, report):
+        while True:
+            report("Indexing", 1, 4)
+            time.sleep(0.01)
+
+    user = start(catalog)
+    with monkeypatch.context() as patch:
+        patch.setattr(indexing, "index", endless)
+        user.app.importer.add([folder], None, None)
+        view = user.window.status.job_views[0]
+        user.wait(lambda: view.isVisible() and view.text.text() == "Indexing 1 of 4")
+        user.click(view.cancel)
+    assert waiting(user) == 4
+    user.click_button("Resume")
+    assert waiting(user) == 0
+
+
+def test_a_start_finishes_the_work_and_follows_the_files(start, catalog, folder):
+    with Library(catalog) as library:
+        importing.add(library, [folder])
+    user = start(catalog)
+    assert waiting(user) == 0
+    user.press("Ctrl+A")
+    user.tag("fat")
+    moved, gone, replaced = (user.item(at).path for at in range(3))
+    user.quit()
+
+    moved.rename(folder / "renamed.jpg")
+    gone.unlink()
+    Image.fromarray(draw_field("lymphocytes", 5, side=224)).save(replaced)
+    user = start(catalog)
+    user.wait(lambda: user.sidebar().get("Changed") == 1)
+    assert (user.item(0).name, user.tags_of(0)) == ("renamed.jpg", ["fat"])
+    assert (user.sidebar()["Missing"], user.sidebar()["fat"]) == (1, 4)
+    user.choose("Changed")
+    user.click_image(0)
+    user.click_button("Another: clear tags and case")
+    assert (user.sidebar()["Changed"], user.sidebar()["fat"]) == (0, 3)
+
+    user.state.set_filter(Filter())
+    (folder / "renamed.jpg").unlink()
+    user.press("F5")
+    user.wait(lambda: user.sidebar()["Missing"] == 2)
+
+
+def test_changing_the_encoder_indexes_again_and_keeps_the_tags(
+    start, catalog, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SLIDEKIN_MODELS", str(tmp_path / "models"))
+    TinyVit("vit").save(tmp_path / "own")
+    user = start(catalog, [folder])
+    user.click_image(0)
+    user.tag("fat")
+    user.menu("File", "Change the image model")
+    user.answer("Change", str(tmp_path / "own"))
+    assert encoders.current(user.library).kind == "vit"
+    assert (waiting(user), user.tags_of(0)) == (0, ["fat"])
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"), [(3, "a few seconds"), (22, "20 s"), (59, "1 min"), (9000, "2.5 h")]
+)
+def test_time_left_is_rounded_as_people_say_it(seconds, words):
+    assert time_left(seconds) == f"{words} left"

@@ -1,0 +1,156 @@
+from collections import Counter
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTreeWidget
+
+from desktop_app.catalog.marks import Target
+from desktop_app.library import tagging
+from desktop_app.library.library import Library
+from desktop_app.library.pictures import Spot
+from desktop_app.ui import theme
+from desktop_app.ui.widgets.plain import tooltip
+from tests.ui.driving import CASES
+
+MANUAL = Path(__file__).parents[2] / "docs" / "shortcuts.md"
+
+
+def test_hide_names_leaves_no_name_anywhere(user):
+    user.choose("Cases")
+    user.choose("fields")
+    user.click_image(0)
+    user.press("Ctrl+N")
+    user.type("Ames has a sister")
+    user.search("Ames")
+    user.click_image(0)
+    user.press("Return")
+
+    def shown():
+        described = [user.window.tiles.describe(Spot(int(id))) for id in user.grid.ids]
+        return "\n".join([user.texts(), *described])
+
+    secrets = [*CASES, "fields", ".jpg", "sister"]
+    assert all(secret in shown() for secret in secrets)
+    user.click_button("Hide names")
+    user.wait(lambda: len(user.grid.ids) == 24)
+    user.settle()
+    assert [secret for secret in secrets if secret in shown()] == []
+    assert user.item(0).note == "Ames has a sister"
+
+
+def test_users_text_is_never_markup(user):
+    name = "<img src=x> H&E"
+    user.click_image(0)
+    user.tag(name)
+    user.choose(name)
+    labels = [each for each in user.window.findChildren(QLabel) if name in each.text()]
+    assert labels
+    assert all(each.textFormat() == Qt.TextFormat.PlainText for each in labels)
+    assert QTextDocumentFragment.fromHtml(tooltip(name)).toPlainText() == name
+
+
+def test_another_programs_changes_appear(user):
+    user.click_image(0)
+    with Library(user.library.folder) as other:
+        tagging.add(other, [Target(user.item(0).id)], "from the command line")
+    user.wait(lambda: user.chips == ["from the command line"])
+    user.wait(lambda: user.app.trainer.summary.text() == "Learned from 1 tag")
+
+
+def test_an_unexpected_error_is_told_once_and_logged_without_its_message(user):
+    header = "FAKE-PATIENT-123"
+
+    def fail(library):
+        raise ValueError(header)
+
+    user.window.edit(fail)
+    user.window.edit(fail)
+    user.settle()
+    assert user.dialog().heading.text() == "Something went wrong"
+    log = Path(user.texts().partition("The details are in ")[2].splitlines()[0][:-1]).read_text()
+    user.answer("Close")
+    assert "ValueError" in log
+    assert header not in log
+    user.click_image(0)
+    user.tag("still works")
+    assert user.tags_of(0) == ["still works"]
+
+
+def test_a_backup_goes_to_the_chosen_folder_and_is_restored_as_a_new_catalog(user, tmp_path):
+    (tmp_path / "stick").mkdir()
+    user.click_image(0)
+    user.tag("kept")
+    user.menu("File", "Backups", "Choose")
+    user.pick_file(tmp_path / "stick")
+    user.tag("later")
+    user.menu("File", "Backups", "Restore")
+    user.pick_file(next((tmp_path / "stick").iterdir()))
+    user.answer("Restore")
+    user.wait(lambda: user.library.folder.name == "catalog restored")
+    user.settle()
+    assert user.tags_of(0) == ["kept"]
+    user.menu("File", "Recent catalogs", "catalog")
+    assert user.tags_of(0) == ["kept", "later"]
+
+
+def test_a_folder_with_no_catalog_is_not_opened(user, collection):
+    user.press("Ctrl+O")
+    user.pick_file(collection)
+    assert user.dialog().heading.text() == "There is no catalog in that folder"
+    assert not list(collection.glob("*.sqlite"))
+
+
+def test_the_layout_and_theme_are_remembered(user, start):
+    user.app.browser.size.setValue(1)
+    user.menu("View", "Theme", "Dark")
+    assert theme.colour("panel").name() == theme.DARK.panel
+    catalog = user.library.folder
+    user.quit()
+    again = start(catalog)
+    assert (again.app.browser.size.value(), again.window.settings.value("theme")) == (1, "dark")
+
+
+def test_f6_goes_round_the_panes(user):
+    user.click_image(0)
+    visited = []
+    for _ in range(4):
+        user.press("F6")
+        visited.append(QApplication.focusWidget())
+    assert visited == [user.tags_pane.field, user.results, user.window.sidebar, user.grid]
+
+
+def test_every_button_has_a_name_and_the_window_fits_a_small_screen(user):
+    user.tag_most()
+    user.click_image(6)
+    user.press("Return")
+    buttons = [each for each in user.window.findChildren(QAbstractButton) if each.isVisible()]
+    nameless = [
+        b
+        for b in buttons
+        if not (b.text() or b.accessibleName() or b.parent().inherits("QLineEdit"))
+    ]
+    assert not nameless
+    least = user.window.minimumSizeHint()
+    assert least.width() <= 1280 and least.height() <= 640
+
+
+def test_no_two_commands_share_a_key(user):
+    keys = Counter(
+        (key.toString(), command.within) for command in user.window.commands for key in command.keys
+    )
+    everywhere = {key for key, within in keys if within is None}
+    assert not [key for (key, within), n in keys.items() if n > 1 or (within and key in everywhere)]
+
+
+def test_every_shortcut_is_on_the_sheet_and_in_the_manual(user):
+    user.press("F1")
+    sheet = user.dialog().findChild(QTreeWidget)
+    manual = MANUAL.read_text(encoding="utf-8").splitlines()
+    for command in user.window.commands:
+        if command.shortcut:
+            title = command.title.rstrip("…")
+            assert sheet.findItems(title, Qt.MatchFlag.MatchRecursive)
+            line = next((line for line in manual if line.startswith(f"| {title} |")), "")
+            for keys in command.shortcut.split(" | "):
+                assert f"`{keys}`" in line, f"docs/shortcuts.md lacks: | {title} | `{keys}` |"
