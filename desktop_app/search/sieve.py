@@ -110,7 +110,7 @@ def _trained(table: Table) -> Any:
         vectors.shape[1], f"IVF{count},PQ{code_bytes}np", faiss.METRIC_INNER_PRODUCT
     )
     lists.cp.niter = lists.pq.cp.niter = 8
-    lists.pq.cp.max_points_per_centroid = 40
+    lists.pq.cp.min_points_per_centroid, lists.pq.cp.max_points_per_centroid = 1, 40
     lists.train(vectors)
     return lists
 
@@ -135,7 +135,7 @@ def _files(table: Table) -> Iterator[tuple[int, int, Path]]:
 
 @lru_cache(maxsize=256)
 def _mapped(path: Path) -> Any:
-    """None if it is damaged. FAISS gets the mapping, not the path: on Windows it needs ASCII ones."""
+    """None if it is damaged. FAISS gets no path, as on Windows it can open only ASCII ones."""
     import faiss
 
     try:

@@ -57,42 +57,42 @@ def copy_of(catalog, folder):
 
 def add_items(library, count, *, slides=False):
     """Rows for files that are on no disk, and so are missing. Returns their ids and contents."""
+    kind, side, mpp, a_case = (
+        ("slide", 16_000, MPP, 1) if slides else ("image", 224, None, ITEMS_A_CASE)
+    )
     with library.catalog.writing(Change.ITEMS) as db:
         first = 1 + db.execute("SELECT ifnull(max(id), 0) FROM items").fetchone()[0]
         ids = range(first, first + count)
-        contents = np.random.default_rng(first).integers(1, 2**62, count).tolist()
-        root = os.fsencode(library.folder / "unplugged drive")
-        many = db.conn.executemany
+        added = list(
+            zip(ids, np.random.default_rng(first).integers(1, 2**62, count).tolist(), strict=True)
+        )
+        cases = {id: 10_000 + id // a_case for id in ids}
+        folders = {id: 10_000 + id // ITEMS_A_FOLDER for id in ids}
+        root, many = library.folder / "unplugged drive", db.conn.executemany
+        db.execute("INSERT OR IGNORE INTO sources (path) VALUES (?)", [os.fsencode(root)])
         many(
             "INSERT OR IGNORE INTO cases VALUES (?1, 'Case ' || ?1, 'case ' || ?1)",
-            {(10_000 + id // (1 if slides else ITEMS_A_CASE),) for id in ids},
+            [(case,) for case in set(cases.values())],
         )
         many(
             "INSERT OR IGNORE INTO directories VALUES (?, ?)",
-            {
-                (n, os.path.join(root, b"%d" % n))
-                for n in {10_000 + i // ITEMS_A_FOLDER for i in ids}
-            },
+            [(folder, os.fsencode(root / str(folder))) for folder in set(folders.values())],
         )
         many(
-            """INSERT INTO items (id, fingerprint, content, inspected, kind, width, height, file_mpp,
-            missing, case_id) VALUES (?1, randomblob(16), ?2, 1, ?3, ?4, ?4, ?5, 1, 10000 + ?1 / ?6)""",
-            (
-                (
-                    id,
-                    content,
-                    *(("slide", 16_000, MPP, 1) if slides else ("image", 224, None, ITEMS_A_CASE)),
-                )
-                for id, content in zip(ids, contents, strict=True)
-            ),
+            """
+            INSERT INTO items (id, content, kind, width, height, file_mpp, case_id, fingerprint,
+                inspected, missing) VALUES (?, ?, ?, ?, ?, ?, ?, randomblob(16), 1, 1)
+            """,
+            ((id, content, kind, side, side, mpp, cases[id]) for id, content in added),
         )
-        db.execute(
-            f"""INSERT INTO locations (item_id, directory_id, name, key, sort_key, size, mtime_ns, present)
-            SELECT id, 10000 + id / {ITEMS_A_FOLDER}, CAST('field ' || id || '.jpg' AS BLOB),
-            'field ' || id || '.jpg', printf('field %012d.jpg', id), 1, id, 0 FROM items WHERE id >= ?""",
-            [first],
+        many(
+            """
+            INSERT INTO locations (item_id, directory_id, name, key, sort_key, size, mtime_ns,
+                present) VALUES (?1, ?2, CAST(?3 AS BLOB), ?3, ?3, 1, ?1, 0)
+            """,
+            ((id, folder, f"field {id:07}.jpg") for id, folder in folders.items()),
         )
-    return list(zip(ids, contents, strict=True))
+    return added
 
 
 def add_images(library, count):
