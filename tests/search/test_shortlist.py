@@ -7,7 +7,7 @@ from desktop_app.search import sieve
 from desktop_app.search.shortlist import best_rows, shortlist
 from desktop_app.search.table import Table, row_type
 
-WIDTHS = {"texture": 28, "colour": 5}
+WIDTHS = {"texture": 60, "colour": 5}
 RUN = 50
 
 
@@ -19,7 +19,11 @@ def small_segments(monkeypatch):
 
 def grown(table, rows):
     rng = np.random.default_rng(len(table))
-    views = {name: unit(rng.normal(size=(rows, width))) for name, width in WIDTHS.items()}
+    # As after PCA, each dimension varies less than the one before.
+    views = {
+        name: unit(rng.normal(size=(rows, width)) / np.arange(1, width + 1) ** 0.5)
+        for name, width in WIDTHS.items()
+    }
     runs = [(len(table.runs) + run, 1, 1, 224, RUN) for run in range(rows // RUN)]
     return table.extended(runs, np.zeros((rows, 4), np.int32), views)
 
