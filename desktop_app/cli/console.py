@@ -1,6 +1,7 @@
 """What the commands share: the catalog, messages, progress and the exit status."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from desktop_app.errors import SlidekinError
 from desktop_app.progress import Report, silent
 
 if TYPE_CHECKING:
     from desktop_app.library.library import Library
 
 DONE_IN_PART, NOTHING_DONE = 1, 2
+_CAUSES_IN_A_LINE = 5
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
@@ -27,7 +30,16 @@ def open_library(*, create: bool = False) -> "Library":
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(_printable(message), file=sys.stderr)
+
+
+def print_line(*columns: str, separator: str = "\t") -> None:
+    print(*map(_printable, columns), sep=separator)
+
+
+def _printable(text: str) -> str:
+    """A name may hold line breaks, or codes that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda code: repr(code[0])[1:-1], text)
 
 
 def print_json(record: dict[str, Any]) -> None:
@@ -39,10 +51,16 @@ def counted(count: int, noun: str) -> str:
 
 
 def finish(problems: Sequence[str], *, did_something: bool = True) -> None:
+    """Names every problem of work done in part. Work that came to nothing gets one line."""
+    if not problems:
+        return
+    if not did_something:
+        more = len(problems) - _CAUSES_IN_A_LINE
+        rest = [f"And {more:,} more."] if more > 0 else []
+        raise SlidekinError(" ".join([*problems[:_CAUSES_IN_A_LINE], *rest]))
     for problem in problems:
         say(problem)
-    if problems:
-        click.get_current_context().exit(DONE_IN_PART if did_something else NOTHING_DONE)
+    click.get_current_context().exit(DONE_IN_PART)
 
 
 @contextmanager

@@ -19,7 +19,8 @@ def export(destination: Path, as_geojson: bool) -> None:
     if as_geojson:
         with progress() as report:
             outcome = geojson.export_regions(library, destination, report)
-        say(f"Wrote {counted(outcome.done, 'file')} to {destination}.")
+        if outcome.done or not outcome.problems:
+            say(f"Wrote {counted(outcome.done, 'file')} to {destination}.")
         finish(outcome.problems, did_something=outcome.done > 0)
     elif destination.suffix.lower() != ".csv":
         # A slip of the hand must not put a table in place of an image.

@@ -7,8 +7,10 @@ import click
 
 from desktop_app.cli.console import counted, finish, open_library, progress, say
 from desktop_app.errors import SlidekinError
+from desktop_app.progress import Report
 
 if TYPE_CHECKING:
+    from desktop_app.features.cards import Card
     from desktop_app.library.library import Library
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -39,7 +41,7 @@ def import_(
     scheduler: str | None,
 ) -> None:
     """Add files and folders, and index them. With no PATH, rescan every imported folder."""
-    from desktop_app.library import geojson, importing, indexing, table_format, tables, training
+    from desktop_app.library import encoders, geojson, importing, table_format, tables, training
     from desktop_app.library.naming import Rules
 
     # Everything that can be refused is checked before anything is changed.
@@ -49,48 +51,45 @@ def import_(
     sources = importing.existing(paths)
     importing.existing([regions] if regions else [])
     entries = table_format.read_entries(tags) if tags else []
-    library = open_library(create=bool(paths or encoder))
-    only_labels = (tags or regions) and not (paths or encoder)
-    if not only_labels:
-        prepare_encoder(library, encoder)
+    card = None if encoder is None else encoders.named(encoder)
+    library = open_library(create=bool(paths or card))
+    scans = bool(paths or card) or not (tags or regions)
+    if scans:
+        prepare_encoder(library, card)
+    else:
+        encoders.current(library)
 
-    problems, done = [], 0
+    problems, summary = [], []
     with progress() as report:
-        if not only_labels:
+        if scans:
             scan = (
                 importing.add(library, sources, rules, report)
                 if paths
                 else importing.rescan(library, report)
             )
             problems += scan.problems
-            done += scan.done
+            if scan.done or not paths:
+                summary.append(f"Found {counted(scan.done, 'file')}.")
+            else:
+                problems.append(f"There are no images or slides in {', '.join(map(str, paths))}.")
         if tags:
             table = tables.import_entries(library, tags, entries)
             problems += table.problems
-            done += table.done
-        if not only_labels:
-            indexing.index(library, report, scheduler=scheduler)
-            if detail == "fine":
-                indexing.ask_for_detail(library, indexing.slides_in(library, sources))
-                indexing.index(library, report, fine=True, scheduler=scheduler)
-            problems += indexing.problems_in(library, sources)
+            if table.done or not table.problems:
+                summary.append(f"Applied {counted(table.done, 'row')} of {tags.name}.")
+        if scans:
+            problems += _index(library, sources, detail, scheduler, report)
         if regions:
             outlines = geojson.import_regions(library, regions, report)
             problems += outlines.problems
-            done += outlines.done
+            if outlines.done or not outlines.problems:
+                summary.append(outlines.summary)
         training.train(library, report)
 
-    if not only_labels:
-        if paths and not scan.done:
-            problems.append(f"There are no images or slides in {', '.join(map(str, paths))}.")
-        elif scan.done:
-            say(f"Found {counted(scan.done, 'file')}.")
-    if tags and table.done:
-        say(f"Applied {counted(table.done, 'row')} of {tags.name}.")
-    if regions:
-        say(outlines.summary)
-    _back_up(library, problems)
-    finish(problems, did_something=done > 0)
+    if summary:
+        say(" ".join(summary + (_missing(library) if scans else [])))
+        problems += _back_up(library)
+    finish(problems, did_something=bool(summary))
 
 
 @click.command()
@@ -107,14 +106,13 @@ def train(full: bool) -> None:
     say(f"Learned from {counted(trained.taggings, 'tag')} on {counted(trained.items, 'item')}.")
 
 
-def prepare_encoder(library: "Library", name: str | None = None) -> None:
+def prepare_encoder(library: "Library", card: "Card | None" = None) -> None:
     from desktop_app.library import encoders
 
-    card = encoders.named(name) if name else encoders.current(library)
+    card = card or encoders.current(library)
     if encoders.needs_download(card):
-        say(
-            f"Downloading {card.title} ({card.download_bytes / 1e6:,.0f} MB) once, from {card.source}."
-        )
+        size = f"{card.download_bytes / 1e6:,.0f} MB"
+        say(f"Downloading {card.title} ({size}) once, from {card.source}.")
     with progress() as report:
         encoders.choose(library, card, report)
     if (device := encoders.device(card)) != "CPU":
@@ -133,10 +131,33 @@ def catch_up(library: "Library") -> None:
             indexing.index(library, report)
 
 
-def _back_up(library: "Library", problems: list[str]) -> None:
+def _index(
+    library: "Library", sources: list[Path], detail: str, scheduler: str | None, report: Report
+) -> list[str]:
+    """Returns a line for each file that could not be read."""
+    from desktop_app.library import indexing
+
+    indexing.index(library, report, scheduler=scheduler)
+    if detail == "fine":
+        indexing.ask_for_detail(library, indexing.slides_in(library, sources))
+        if len(indexing.backlog(library).fine):
+            indexing.index(library, report, fine=True, scheduler=scheduler)
+    return indexing.problems_in(library, sources)
+
+
+def _missing(library: "Library") -> list[str]:
+    from desktop_app.catalog.filters import Filter, Shelf
+    from desktop_app.library import browsing
+
+    count = len(browsing.item_ids(library, Filter(Shelf.MISSING)))
+    return [f"Missing, but kept with their tags: {counted(count, 'item')}."] if count else []
+
+
+def _back_up(library: "Library") -> list[str]:
     from desktop_app.library import backups
 
     try:
         backups.back_up_if_due(library)
     except SlidekinError as error:
-        problems.append(str(error))
+        return [str(error)]
+    return []

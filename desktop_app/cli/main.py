@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from desktop_app.errors import SlidekinError
 class Slidekin(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """Folders in place of a command open the window."""
-        if args[0] not in self.commands and (Path(args[0]).exists() or Path(args[0]).parent.parts):
+        is_path = os.path.lexists(args[0]) or Path(args[0]).name != args[0]
+        if is_path and args[0] not in self.commands:
             args = ["open", *args]
         return super().resolve_command(ctx, args)
 
@@ -34,6 +36,9 @@ class Slidekin(click.Group):
 def slidekin(ctx: click.Context, catalog: Path | None) -> None:
     """Find similar images and slide regions. With no command, open the window."""
     ctx.obj = catalog
+    if sys.stdout:
+        # Here a closed pipe or a full disk is still handled; at exit it would print a traceback.
+        ctx.call_on_close(sys.stdout.flush)
     if not ctx.invoked_subcommand:
         ctx.invoke(window.open_)
 
@@ -55,7 +60,7 @@ def main() -> None:
         sys.exit(slidekin(prog_name="slidekin", standalone_mode=False))
     except click.UsageError as error:
         help_command = f"{error.ctx.command_path if error.ctx else 'slidekin'} --help"
-        say(f"{error.format_message()} See {help_command}.")
+        say(f"{' '.join(error.format_message().split())} See {help_command}.")
     except click.Abort:
         say("Stopped. What was done is saved; run the command again to go on.")
     except SlidekinError as error:
@@ -63,6 +68,8 @@ def main() -> None:
     except OSError as error:
         full = " Free some space and try again." if error.errno == errno.ENOSPC else ""
         say(f"{error.filename or 'Slidekin'}: {error.strerror or error}.{full}")
+    except MemoryError:
+        say("There is not enough memory for that. Close other programs and try again.")
     except Exception as error:
         from desktop_app.library import logs
 

@@ -1,5 +1,6 @@
 """`similar`, `suggest`, `list` and `evaluate`."""
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -13,6 +14,7 @@ from desktop_app.cli.console import (
     json_option,
     open_library,
     print_json,
+    print_line,
     progress,
     say,
 )
@@ -21,6 +23,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Rect
 
 if TYPE_CHECKING:
+    from desktop_app.catalog.items import Item
     from desktop_app.library.describing import Outside
     from desktop_app.library.finding import Query, Scope
     from desktop_app.library.library import Library
@@ -54,10 +57,18 @@ _region_option = click.option(
     "--top", type=click.IntRange(0), default=20, metavar="N", help="Default 20; 0 is all."
 )
 @click.option(
-    "--method", type=click.Choice(["best", "visual", "onse", "interrelation"]), default="best"
+    "--method",
+    type=click.Choice(["best", "visual", "onse", "interrelation"]),
+    default="best",
+    help="The default, best, blends the others.",
 )
 @_region_option
-@click.option("--scope", type=click.Choice(["all", "other-cases", "same-case"]), default="all")
+@click.option(
+    "--scope",
+    type=click.Choice(["all", "other-cases", "same-case"]),
+    default="all",
+    help="Where to look, given the query's case. The default is all.",
+)
 @json_option
 def similar(
     paths: tuple[Path, ...],
@@ -108,10 +119,10 @@ def list_(tag: str | None, as_json: bool) -> None:
         if as_json:
             size = {"width": item.width, "height": item.height, "mpp": item.mpp}
             said = {"case": item.case, "tags": tags, "status": item.status}
-            print_json({"path": item.locations[0], "kind": item.kind, **size, **said, **reason})
+            print_json({"path": _path_of(item), "kind": item.kind, **size, **said, **reason})
         else:
             state = [item.status, *reason.values()] if item.status != "ok" else []
-            print(item.locations[0], item.case or "", "|".join(tags), *state, sep="\t")
+            print_line(_path_of(item), item.case or "", "|".join(tags), *map(str, state))
 
 
 @click.command()
@@ -143,9 +154,7 @@ def evaluate(as_json: bool) -> None:
             f"giving each image {counted(found.tags_given, 'tag')}."
         )
     if found.optimistic:
-        say(
-            "Cases are unknown, so these figures are optimistic: a patient's images find each other."
-        )
+        say("With no cases, these figures are optimistic: a patient's images find each other.")
 
 
 def print_similar(library: "Library", path: Path, query: "Query", top: int, as_json: bool) -> None:
@@ -154,7 +163,7 @@ def print_similar(library: "Library", path: Path, query: "Query", top: int, as_j
     hits = finding.similar(library, query, top).hits
     results: list[dict[str, Any]] = [
         {
-            "path": item.locations[0],
+            "path": _path_of(item),
             "region": hit.rect,
             "score": round(hit.score, 6),
             "case": item.case,
@@ -165,11 +174,11 @@ def print_similar(library: "Library", path: Path, query: "Query", top: int, as_j
     if as_json:
         print_json({"query": str(path), "results": results})
         return
-    print(f"Similar to {path}" if results else f"Nothing is similar to {path}")
+    print_line(f"Similar to {path}" if results else f"Nothing is similar to {path}")
     for result in results:
         box = result["region"] and ",".join(map(str, result["region"]))
         columns = result["path"], box, result["case"], "|".join(result["tags"])
-        print(f"  {result['score']:.3f}", *filter(None, columns), sep="  ")
+        print_line(f"  {result['score']:.3f}", *filter(None, columns), separator="  ")
 
 
 def print_suggestions(
@@ -182,12 +191,17 @@ def print_suggestions(
         suggestions = [{"tag": s.tag.path, "score": round(s.chance, 6)} for s in found]
         print_json({"query": str(example.path), "suggestions": suggestions})
         return
-    print(f"Suggested for {example.path}" if found else f"Nothing to suggest for {example.path}")
+    print_line(f"{'Suggested' if found else 'Nothing to suggest'} for {example.path}")
     for s in found:
         cases = f" from {counted(s.cases, 'case')}" if s.cases else ""
-        print(
-            f"  {s.chance:.2f}  {s.tag.path}  (like {counted(len(s.evidence), 'tagged image')}{cases})"
-        )
+        like = counted(len(s.evidence), "tagged image")
+        print_line(f"  {s.chance:.2f}  {s.tag.path}  (like {like}{cases})")
+
+
+def _path_of(item: "Item") -> str:
+    """One of several copies may have gone since the last scan."""
+    copies = item.locations
+    return next(filter(os.path.exists, copies), copies[0]) if len(copies) > 1 else copies[0]
 
 
 def _answer_each(

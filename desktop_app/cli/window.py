@@ -32,7 +32,7 @@ def open_(catalog: Path | None, folders: tuple[Path, ...] = ()) -> int:
 def demo(ctx: click.Context, no_window: bool) -> int:
     """Try Slidekin on a synthetic sample collection, in a catalog of its own."""
     from desktop_app.library import demo as sample
-    from desktop_app.library import indexing, training
+    from desktop_app.library import encoders, indexing, training
     from desktop_app.library.describing import Outside
     from desktop_app.library.finding import Query
 
@@ -41,8 +41,8 @@ def demo(ctx: click.Context, no_window: bool) -> int:
     try:
         prepare_encoder(library)
     except SlidekinError as error:
-        say(f"{error}\nThe demo uses the DCT encoder instead, which needs no download.")
-        prepare_encoder(library, "dct")
+        say(f"{error} The demo uses the DCT encoder instead, which needs no download.")
+        prepare_encoder(library, encoders.named("dct"))
     with progress() as report:
         example = Outside(sample.fill(library, report))
         indexing.index(library, report)

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from os.path import exists, isdir
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Source(NamedTuple):
 
 def canonical(path: Path) -> Path:
     """One spelling for each folder. A file that is a link keeps its own name."""
-    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return path.resolve() if isdir(path) else path.parent.resolve() / path.name
 
 
 def preview(paths: Sequence[Path], report: Report = silent) -> list[str]:
@@ -76,15 +77,15 @@ def files_named(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
     files, problems = [], []
     for path in map(canonical, paths):
         found = [Path(f.path, n) for f in walk(path) for n in sorted(f.files, key=natural)]
-        files += found if path.is_dir() else [path]
-        if path.is_dir() and not found:
+        files += found if isdir(path) else [path]
+        if isdir(path) and not found:
             problems.append(f"There are no images or slides in {path}.")
     return files, problems
 
 
 def existing(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
-        if not path.exists():
+        if not exists(path):
             raise SlidekinError(f"There is no file or folder {path}. Check its name and its drive.")
     return list(dict.fromkeys(map(canonical, paths)))
 
@@ -157,7 +158,7 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
     with library.catalog.reading() as db:
         unvisited = locations.directories_of(db, root)
         only = root.name if root.parent in unvisited else None
-        for folder in walk(root) if root.exists() else []:
+        for folder in walk(root) if exists(root) else []:
             report("Looking for images", outcome.done, 0)
             outcome.done += len(folder.files)
             if folder.problem:

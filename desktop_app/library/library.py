@@ -65,7 +65,13 @@ class Library:
         vocabulary = max((self.cache / "vocabularies").glob("[0-9]*.npy"), default=None)
         with self._lock:
             if (name, vocabulary) not in self._encodings:
-                card = find_card(name)
+                try:
+                    card = find_card(name)
+                except SlidekinError as error:
+                    raise SlidekinError(
+                        f"This catalog's encoder, {name}, cannot be loaded. Put it back, or choose "
+                        "another in the window or with import --encoder. Every tag stays."
+                    ) from error
                 if card.needs_vocabulary and vocabulary:
                     card = card.with_vocabulary(vocabulary)
                 folder = self.cache / card.key
