@@ -44,6 +44,7 @@ def test_the_lists_find_nearly_all_that_reading_every_row_finds(table, every):
     table = grown(table, 100)
     runs = np.arange(len(table.runs)) % every == 0
     probes = table.views(np.array([0, 2600, 3010]))
+    probes["colour"] *= 0.15  # A model gives colour a minor share.
     listed = shortlist(table, sieve.segments(table), runs, probes, each=40)
     assert runs[table.run_of(listed)].all() and 3010 in listed
     assert np.isin(best_rows(table, table.rows_of(runs), probes, each=10), listed).mean() >= 0.9
