@@ -8,7 +8,7 @@ from desktop_app.learning.arrays import Flags, Floats, Ints, join, members
 from desktop_app.learning.examples import Examples
 
 # Without cases, the examples of each set of tags are split by looks into this many stand-ins.
-STAND_IN_CASES = 16
+STAND_IN_CASES = 10
 NEAR_IDENTICAL = 0.95
 
 
@@ -18,7 +18,7 @@ class Groups:
     optimistic: bool  # True if cases are unknown, or too few to leave out
 
     @classmethod
-    def of(cls, examples: Examples) -> "Groups":
+    def of(cls, examples: Examples, stand_ins: int = STAND_IN_CASES) -> "Groups":
         tags, known = examples.labels > 0, examples.cases >= 0
         cases = np.unique(examples.cases, return_inverse=True)[1]
         # Where most tags come from one case each, leaving cases out leaves nothing to find.
@@ -29,7 +29,7 @@ class Groups:
         ids = np.where(known, cases, -1)
         unknown = np.flatnonzero(~known)
         for rows in members(_tag_sets(tags[unknown])):
-            ids[unknown[rows]] = ids.max() + 1 + _look_alikes(vectors[unknown[rows]])
+            ids[unknown[rows]] = ids.max() + 1 + _look_alikes(vectors[unknown[rows]], stand_ins)
         return cls(_merge_copies(ids, vectors), optimistic=not known.all())
 
     def folds(self, tags: Flags, most: int) -> list[Flags]:
@@ -51,14 +51,14 @@ def _tag_sets(tags: Flags) -> Ints:
     return np.unique(np.packbits(tags, axis=1), axis=0, return_inverse=True)[1].ravel()
 
 
-def _look_alikes(vectors: Floats) -> Ints:
+def _look_alikes(vectors: Floats, most: int) -> Ints:
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
-    if len(vectors) <= STAND_IN_CASES:
+    if len(vectors) <= most:
         return np.arange(len(vectors))
     distances = np.sqrt((2 - 2 * squareform(vectors @ vectors.T, checks=False)).clip(min=0))
-    return fcluster(linkage(distances, "ward"), STAND_IN_CASES, "maxclust")
+    return fcluster(linkage(distances, "ward"), most, "maxclust")
 
 
 def _merge_copies(ids: Ints, vectors: Floats) -> Ints:

@@ -149,7 +149,7 @@ class Model(Storable):
         """Every tag that has examples and that the query has neither got nor rejected."""
         if not self._examples.any():
             return []
-        cosines = self.tuning.similarity.vectors(self.kernel.points) @ self.vectors(query.views)[0]
+        cosines = self._landmark_cosines(query.views)[0]
         own = query.labels[0] > 0
         chances = self._part(query, "best")[0]
         if own.any():
@@ -183,7 +183,7 @@ class Model(Storable):
         vectors = self.tuning.similarity.vectors(self.kernel.points)
         direction = self.kernel.precision @ vectors[self.kernel.tags[:, column]].sum(axis=0)
         probe, start = {}, 0
-        for name, weight in self._weights.items():
+        for name, weight in self.tuning.similarity.weights.items():
             size = self.space.width(name)
             part = direction[start : start + size] if weight else np.zeros(size, np.float32)
             probe[name], start = part[None] * weight**0.5, start + size * bool(weight)
@@ -191,7 +191,7 @@ class Model(Storable):
 
     @property
     def _weights(self) -> dict[str, float]:
-        return self.tuning.similarity.weights
+        return self.tuning.looks
 
     @cached_property
     def _counts(self) -> Ints:
@@ -253,6 +253,9 @@ class Model(Storable):
         return ((together + 1) / (expected + 1)).min(axis=0).clip(max=1).astype(np.float32)
 
     def _neighbours_vote(self, views: Views) -> Floats:
-        vectors = self.tuning.similarity.vectors(self.kernel.points[self._examples])
-        votes = shares(np.exp(20 * (self.vectors(views) @ vectors.T - 1)) * 1e12)
+        votes = shares(np.exp(20 * self._landmark_cosines(views)[:, self._examples]))
         return votes @ self.kernel.tags[self._examples].astype(np.float32)
+
+    def _landmark_cosines(self, views: Views) -> Floats:
+        similarity = self.tuning.similarity
+        return join(views, similarity.weights) @ similarity.vectors(self.kernel.points).T

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from desktop_app.learning.arrays import TINY, Floats, Storable, Views, join, largest, unit
+from desktop_app.learning.arrays import Floats, Storable, Views, join, largest, unit
 
 SAME_IMAGE = 0.995  # the cosine that an image keeps with itself through 8-bit storage
 NEIGHBOURS = 10
@@ -26,13 +26,15 @@ class Graph:
     tags along the normalised neighbour graph W would compute (Zhou and others, 2004).
     """
 
+    weights: dict[str, float] = field(default_factory=dict)
     anchors: Floats = field(default_factory=_nothing)
     places: Floats = field(default_factory=_nothing)
 
     @classmethod
-    def fit(cls, anchors: Floats) -> "Graph":
+    def fit(cls, views: Views, weights: dict[str, float]) -> "Graph":
         from scipy.linalg import eigh
 
+        anchors = join(views, weights)
         size = len(anchors)
         cosines = anchors @ anchors.T
         np.fill_diagonal(cosines, -1)
@@ -43,11 +45,11 @@ class Graph:
         scale = edges.sum(axis=1) ** -0.5
         smoothest = [size - min(COORDINATES, size // 4), size - 1]
         values, vectors = eigh(edges * scale * scale[:, None], subset_by_index=smoothest)
-        return cls(anchors, unit(vectors / np.sqrt(1 - REACH * values)))
+        return cls(weights, anchors, unit(vectors / np.sqrt(1 - REACH * values)))
 
-    def place(self, vectors: Floats) -> Floats:
-        pulls = np.exp(PLACING_SHARPNESS * (vectors @ self.anchors.T - 1))
-        return unit(pulls / (pulls.max(axis=1, keepdims=True) + TINY**2) @ self.places)
+    def place(self, views: Views) -> Floats:
+        pulls = np.exp(PLACING_SHARPNESS * (join(views, self.weights) @ self.anchors.T))
+        return unit(pulls @ self.places)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Similarity(Storable):
     def points(self, views: Views) -> Floats:
         """The rows that `between` compares: the joined views, then the place in the graph."""
         vectors = join(views, self.weights)
-        return np.hstack([vectors, self.graph.place(vectors)]) if self.spread else vectors
+        return np.hstack([vectors, self.graph.place(views)]) if self.spread else vectors
 
     def vectors(self, points: Floats) -> Floats:
         return points[:, : -self.graph.places.shape[1]] if self.spread else points

@@ -97,15 +97,18 @@ class Space(Storable):
         return np.mean([view[:, -1] for view in views.values()], axis=0) / REMOTENESS_SCALE
 
     def word_shares(self, views: Views) -> Floats:
-        """Every view's words side by side, summing to 1."""
-        parts = [self.projections[name].word_shares(views[name]) for name in sorted(views)]
+        """The words of every view but colour, side by side, summing to 1."""
+        parts = [self.projections[name].word_shares(views[name]) for name in self._content(views)]
         return np.hstack(parts) / len(parts)
 
     def width(self, name: str) -> int:
         return self.projections[name].words.shape[1]
 
     def word_count(self, views: Views) -> int:
-        return sum(len(self.projections[name].words) for name in views)
+        return sum(len(self.projections[name].words) for name in self._content(views))
+
+    def _content(self, views: Views) -> list[str]:
+        return sorted(views.keys() - {self.colour})
 
 
 def _placed(reduced: Floats, radius: float) -> Floats:

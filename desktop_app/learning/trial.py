@@ -1,6 +1,5 @@
 """Held-out scores of tagged examples, which tuning and checking are built on."""
 
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from desktop_app.learning.arrays import (
     Flags,
     Floats,
     join,
-    sample,
 )
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.folds import Groups, seen_elsewhere
@@ -28,11 +26,6 @@ class Trial:
         # A tag with no example left could not have been suggested, so it is no miss.
         self.judged: Flags = known & (examples.truthful & (known & self.tags).any(axis=1))[:, None]
 
-    def smaller(self, most: int) -> "Trial":
-        rows = sample(len(self.examples), most)
-        ids = np.unique(self.groups.ids[rows], return_inverse=True)[1]
-        return Trial(self.examples.take(rows), replace(self.groups, ids=ids))
-
     def kernel_scores(self, similarity: Similarity, ridge: float, bias: float) -> Floats:
         points = similarity.points(self.examples.views)
         exact = Exact(similarity.between(points, points), ridge)
@@ -48,9 +41,9 @@ class Trial:
             scores[held] = words[held] @ onse.pseudo_inverse(basis, self.tags[~held].any(axis=0))
         return onse.tag_profiles(scores)
 
-    def cosines(self, similarity: Similarity) -> Floats:
+    def cosines(self, weights: dict[str, float]) -> Floats:
         """Between all examples, with -inf within a group."""
-        vectors = join(self.examples.views, similarity.weights)
+        vectors = join(self.examples.views, weights)
         cosines = vectors @ vectors.T
         cosines[self.groups.ids[:, None] == self.groups.ids] = -np.inf
         return cosines

@@ -18,7 +18,7 @@ from desktop_app.learning.arrays import (
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.familiarity import Familiarity
-from desktop_app.learning.folds import Groups
+from desktop_app.learning.folds import STAND_IN_CASES, Groups
 from desktop_app.learning.measures import precisions, share_a_tag
 from desktop_app.learning.ranking import agreement, blend
 from desktop_app.learning.similarity import SAME_IMAGE, Graph, Similarity
@@ -40,6 +40,7 @@ COLOUR_SHARE = 0.2
 class Tuning(Storable):
     """Nothing here belongs to one tag. `Tuning()` is safe before any tuning."""
 
+    looks: dict[str, float] = field(default_factory=dict)  # each view's share of a visual score
     similarity: Similarity = field(default_factory=lambda: Similarity({}))
     ridge: float = 0.1
     bias: float = 0.0  # the interrelation paper's βN / 2
@@ -50,9 +51,10 @@ class Tuning(Storable):
 
     def for_views(self, space: Space, views: Views) -> "Tuning":
         """This tuning if it was made for these views, or else the defaults for them."""
-        if self.similarity.weights.keys() == views.keys():
+        if self.looks.keys() == views.keys():
             return self
-        return Tuning(Similarity(_weights(space, views, COLOUR_SHARE)))
+        # Colour is part of how a thing looks, but gives the slide away: tags must earn it.
+        return Tuning(_weights(space, views, COLOUR_SHARE), Similarity(_weights(space, views, 0)))
 
     def held_out(self, trial: Trial) -> Floats:
         return trial.kernel_scores(self.similarity, self.ridge, self.bias)
@@ -70,13 +72,12 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
 
     trial = Trial(examples, Groups.of(examples))
     if trial.judged.any(axis=1).sum() >= FEWEST_TO_CHOOSE_BY and not examples.all_alike:
-        tuning = _search(space, trial.smaller(SEARCHED_EXAMPLES), tuning, report)
+        tuning = _search(space, _harder_trial(examples), tuning, report)
     report(STAGE, 3, 5)
     tuning = _with_graph(tuning, background, taught)
     if not trial.judged.any():
         return tuning
-    cosines = trial.cosines(tuning.similarity)
-    held_out = cosines.max(axis=1)[trial.judged.any(axis=1)]
+    held_out = trial.cosines(tuning.similarity.weights).max(axis=1)[trial.judged.any(axis=1)]
     untagged = _nearest_example(examples, background, tuning.similarity)
     tuning = replace(tuning, familiarity=Familiarity.fit(held_out, untagged))
     if examples.all_alike:
@@ -84,7 +85,9 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     kernel, profiles = tuning.held_out(trial), trial.onse_profiles(space)
     report(STAGE, 4, 5)
     calibration = Calibration.fit(kernel, profiles, trial.tags, trial.judged)
-    appearance = _appearance(trial, calibration.chances(kernel, profiles), cosines)
+    appearance = _appearance(
+        trial, calibration.chances(kernel, profiles), trial.cosines(tuning.looks)
+    )
     return replace(tuning, calibration=calibration, appearance=appearance)
 
 
@@ -93,6 +96,12 @@ def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dic
     parts = {name: 4.0 if name == leader else 1.0 for name in views if name != space.colour}
     scale = (1 - colour * (space.colour in views)) / sum(parts.values())
     return {name: parts[name] * scale if name in parts else colour for name in views}
+
+
+def _harder_trial(examples: Examples) -> Trial:
+    """A quick trial with coarse stand-ins for cases, since any leak favours the wrong settings."""
+    some = examples.to_judge(SEARCHED_EXAMPLES)
+    return Trial(some, Groups.of(some, STAND_IN_CASES // 2))
 
 
 def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tuning:
@@ -108,9 +117,7 @@ def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tunin
         return min(clear, key=lambda pair: float(pair[1].sum()), default=(tuning, errors))
 
     report(STAGE, 0, 5)
-    # Colour gives a slide away, so only real cases can vouch for more of it.
-    colours = (0.0, COLOUR_SHARE) if trial.groups.optimistic else (0.0, COLOUR_SHARE, 0.35)
-    mixes = [_weights(space, views, colour, name) for colour in colours for name in views]
+    mixes = [_weights(space, views, c, name) for c in (0, COLOUR_SHARE) for name in views]
     distinct = {tuple(mix.values()): mix for mix in mixes if mix != tuning.similarity.weights}
     tuning, errors = best(varied(weights=mix) for mix in distinct.values())
     report(STAGE, 1, 5)
@@ -121,8 +128,8 @@ def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tunin
 
 
 def _clearly_positive(gains: Floats) -> bool:
-    """Whether the mean of the groups' gains is above its standard error."""
-    return bool(gains.mean() > gains.std() / max(len(gains) - 1, TINY) ** 0.5)
+    """Whether the mean of the groups' gains is above two standard errors."""
+    return bool(gains.mean() > 2 * gains.std() / max(len(gains) - 1, TINY) ** 0.5)
 
 
 def _with_graph(tuning: Tuning, background: Views, examples: int) -> Tuning:
@@ -131,9 +138,8 @@ def _with_graph(tuning: Tuning, background: Views, examples: int) -> Tuning:
     spread = 0.6 * (1 - examples / min(GRAPH_USELESS_AT, max(rows, 1) / 2))
     if spread <= 0 or rows < 100:
         return tuning
-    anchors = join(take(background, sample(rows, GRAPH_ANCHORS)), tuning.similarity.weights)
-    similarity = replace(tuning.similarity, spread=spread, graph=Graph.fit(anchors))
-    return replace(tuning, similarity=similarity)
+    graph = Graph.fit(take(background, sample(rows, GRAPH_ANCHORS)), tuning.looks)
+    return replace(tuning, similarity=replace(tuning.similarity, spread=spread, graph=graph))
 
 
 def _nearest_example(examples: Examples, background: Views, similarity: Similarity) -> Floats:
