@@ -21,7 +21,9 @@ class Calibration:
     weights: Floats = field(default_factory=lambda: np.array(PRIOR, np.float32))
 
     @classmethod
-    def fit(cls, kernel: Floats, onse: Floats, truth: Flags, judged: Flags) -> "Calibration":
+    def fit(
+        cls, kernel: Floats, onse: Floats, specific: Floats, truth: Flags, judged: Flags
+    ) -> "Calibration":
         """From held-out scores, of which only the `judged` ones count."""
         from scipy.optimize import minimize
         from scipy.special import expit
@@ -32,7 +34,9 @@ class Calibration:
         plain = ~truth & (kernel < 0.05)
         stride = max(1, int((judged & plain).sum()) // MOST_NEGATIVES)
         used = judged & (~plain | (np.random.default_rng(0).random(truth.shape) * stride < 1))
-        clues = np.stack([clue[used] for clue in _clues(kernel, onse)], axis=1).astype(np.float64)
+        clues = np.stack([clue[used] for clue in _clues(kernel, onse, specific)], axis=1).astype(
+            np.float64
+        )
         right, counts = truth[used], np.where(plain[used], stride, 1)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -44,16 +48,16 @@ class Calibration:
         weights = minimize(loss, PRIOR, jac=True, bounds=BOUNDS).x.astype(np.float32)
         return cls(weights)
 
-    def chances(self, kernel: Floats, onse: Floats) -> Floats:
+    def chances(self, kernel: Floats, onse: Floats, specific: Floats) -> Floats:
         odds = np.zeros_like(kernel)
-        for weight, clue in zip(self.weights, _clues(kernel, onse), strict=True):
+        for weight, clue in zip(self.weights, _clues(kernel, onse, specific), strict=True):
             odds += weight * clue
         return 1 / (1 + np.exp(-odds.clip(-30, 30)))
 
 
-def _clues(kernel: Floats, onse: Floats) -> list[Floats]:
+def _clues(kernel: Floats, onse: Floats, specific: Floats) -> list[Floats]:
     """The score, its sign softly, the best other tag's score, ONSE's opinion, and a constant."""
-    ranked = np.partition(np.pad(kernel, ((0, 0), (0, 2))), -2, axis=1)
+    ranked = np.partition(np.pad(kernel * specific, ((0, 0), (0, 2))), -2, axis=1)
     best, second = ranked[:, -1:], ranked[:, -2:-1]
-    rival = np.where(kernel == best, second, best)
+    rival = np.where(kernel * specific == best, second, best) * specific
     return [kernel, np.tanh(kernel / 0.15), rival, np.sqrt(onse), np.ones_like(kernel)]

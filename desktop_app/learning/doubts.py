@@ -45,8 +45,8 @@ def doubted_tags(
 
 
 def _chances(space: Space, trial: Trial, tuning: Tuning) -> Floats:
-    kernel, onse = tuning.held_out(trial), trial.onse_profiles(space)
-    return Calibration.fit(kernel, onse, trial.tags, trial.judged).chances(kernel, onse)
+    clues = tuning.held_out(trial), trial.onse_profiles(space), trial.specific
+    return Calibration.fit(*clues, trial.tags, trial.judged).chances(*clues)
 
 
 def _doubts(trial: Trial, chances: Floats) -> list[Doubt]:

@@ -17,6 +17,7 @@ from desktop_app.learning.measures import (
     top_tags,
 )
 from desktop_app.learning.model import METHODS, SHOWN_CHANCE, Model, Rows
+from desktop_app.learning.ranking import specificity
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import CALIBRATED_EXAMPLES, Tuning
 from desktop_app.progress import Report, silent
@@ -137,7 +138,9 @@ class _Fold:
         queries = Rows(views, model.profiles(views), np.zeros_like(self._queries.labels))
 
         ranked = sample(len(queries), QUERIES_A_FOLD)
-        relevant = share_a_tag(self.truth[ranked], rest.labels[rest.truthful] > 0)
+        # A tag that nearly every image has would make nearly every result relevant.
+        telling = specificity(rest.labels > 0) > 0.5
+        relevant = share_a_tag(self.truth[ranked] & telling, rest.labels[rest.truthful] > 0)
         found = {}
         for method in methods:
             scores = [model.score(queries.take([row]), candidates, method) for row in ranked]

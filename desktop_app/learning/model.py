@@ -138,7 +138,7 @@ class Model(Storable):
         if method == "best":
             ours = ranking.beliefs(self._part(query, method), query.labels)[0]
             agreed = ranking.agreement(
-                ours, self._part(candidates, method), candidates.labels, cosines
+                ours, self._part(candidates, method), candidates.labels, cosines, self._specific
             )
             default = self.tuning.appearance
         else:
@@ -202,6 +202,10 @@ class Model(Storable):
         """The kernel's landmarks that have a tag."""
         return self.kernel.tags.any(axis=1)
 
+    @cached_property
+    def _specific(self) -> Floats:
+        return ranking.specificity(self.kernel.tags[self._examples])
+
     def _fits(self, space: Space, views: Views) -> bool:
         return self._weights.keys() == views.keys() and all(
             np.array_equal(self.space.projections[name].words, space.projections[name].words)
@@ -234,7 +238,9 @@ class Model(Storable):
         return self.tuning.familiarity.trust(cosines[np.arange(len(cosines)), closest], beyond)
 
     def _chances(self, kernel: Floats, shared: Floats, trust: Floats) -> Floats:
-        return self.tuning.calibration.chances(kernel, shared) * np.outer(trust, self._counts > 0)
+        return self.tuning.calibration.chances(kernel, shared, self._specific) * np.outer(
+            trust, self._counts > 0
+        )
 
     def _further_chances(self, query: Rows, cosines: Floats) -> Floats:
         """A tagged image taught the model that it lacks all other tags, so it is left out again."""

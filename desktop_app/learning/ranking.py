@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from desktop_app.learning.arrays import Floats, Ints, Labels, largest
+from desktop_app.learning.arrays import Flags, Floats, Ints, Labels, largest
 from desktop_app.learning.measures import ANNOTATIONS
 
 QUERY_TAGS = 24  # the query's likeliest tags; the rest are too unlikely to change a ranking
@@ -18,7 +18,16 @@ def beliefs(chances: Floats, labels: Labels) -> Floats:
     return np.where(tagged | (labels < 0), labels > 0, chances)
 
 
-def agreement(query: Floats, chances: Floats, labels: Labels, cosines: Floats) -> Floats:
+def specificity(tags: Flags) -> Floats:
+    """1 for most tags, but near 0 for one that nearly every image has beside others, as a stain."""
+    alongside = tags[tags.sum(axis=1) > 1].sum(axis=0) / max(len(tags), 1)
+    weights = np.interp(alongside, (0.6, 0.9), (1, 0.05)).astype(np.float32)
+    return (weights / weights[tags.any(axis=0)].max(initial=0.05)).clip(max=1)
+
+
+def agreement(
+    query: Floats, chances: Floats, labels: Labels, cosines: Floats, specific: Floats
+) -> Floats:
     """Mostly the chance that each candidate shares a tag with the query, given its beliefs.
 
     The model errs alike on images that look alike, so their tags are taken as correlated. Where
@@ -31,10 +40,12 @@ def agreement(query: Floats, chances: Floats, labels: Labels, cosines: Floats) -
     theirs = np.where(tagged | (said < 0), said > 0, chances[:, likely].T)
     correlation = (CORRELATION * cosines).clip(0, 1)
     both = ours * theirs + correlation * np.sqrt(ours * (1 - ours) * theirs * (1 - theirs))
+    both *= specific[likely, None]
+    expected = float(query @ specific)
     # Neither may have any of the tags, and then only looks can tell whether they belong together.
-    neither = max(0.0, 1 - float(query.sum())) * (1 - theirs.sum(axis=0)).clip(min=0)
+    neither = max(0.0, 1 - expected) * (1 - specific[likely] @ theirs).clip(min=0)
     one = 1 - (1 - both).prod(axis=0) * (1 - neither * correlation)
-    many = both.sum(axis=0) / max(float(query.sum()), 1)
+    many = both.sum(axis=0) / max(expected, 1)
     return (1 - FURTHER_TAGS) * one + FURTHER_TAGS * many
 
 

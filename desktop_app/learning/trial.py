@@ -1,6 +1,5 @@
 """Held-out scores of tagged examples, which tuning and checking are built on."""
 
-
 import numpy as np
 
 from desktop_app.learning import onse
@@ -12,6 +11,7 @@ from desktop_app.learning.arrays import (
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.folds import Groups, seen_elsewhere
 from desktop_app.learning.interrelation import Exact
+from desktop_app.learning.ranking import specificity
 from desktop_app.learning.similarity import Similarity
 from desktop_app.learning.space import Space
 
@@ -22,6 +22,7 @@ class Trial:
     def __init__(self, examples: Examples, groups: Groups) -> None:
         self.examples, self.groups = examples, groups
         self.tags = examples.labels > 0
+        self.specific = specificity(self.tags)
         known = seen_elsewhere(self.tags, groups.ids)
         # A tag with no example left could not have been suggested, so it is no miss.
         self.judged: Flags = known & (examples.truthful & (known & self.tags).any(axis=1))[:, None]

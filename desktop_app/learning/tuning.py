@@ -84,9 +84,9 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
         return tuning
     kernel, profiles = tuning.held_out(trial), trial.onse_profiles(space)
     report(STAGE, 4, 5)
-    calibration = Calibration.fit(kernel, profiles, trial.tags, trial.judged)
+    calibration = Calibration.fit(kernel, profiles, trial.specific, trial.tags, trial.judged)
     appearance = _appearance(
-        trial, calibration.chances(kernel, profiles), trial.cosines(tuning.looks)
+        trial, calibration.chances(kernel, profiles, trial.specific), trial.cosines(tuning.looks)
     )
     return replace(tuning, calibration=calibration, appearance=appearance)
 
@@ -163,9 +163,13 @@ def _appearance(trial: Trial, chances: Floats, cosines: Floats) -> float:
     looks, labels = cosines[queries][:, truthful], trial.examples.labels[truthful]
     guesses = chances[truthful]
     agreed = np.stack(
-        [agreement(chances[q], guesses, labels, row) for q, row in zip(queries, looks, strict=True)]
+        [
+            agreement(chances[q], guesses, labels, row, trial.specific)
+            for q, row in zip(queries, looks, strict=True)
+        ]
     )
-    relevant = share_a_tag(trial.tags[queries], trial.tags[truthful])
+    telling = trial.tags & (trial.specific > 0.5)
+    relevant = share_a_tag(telling[queries], telling[truthful])
     quality = {
         share: np.mean(precisions(blend(agreed, looks, share), relevant), axis=1)
         for share in (0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 1.0)

@@ -21,7 +21,7 @@ from desktop_app.library.importing import canonical
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.search.knowledge import Knowledge
-from desktop_app.vectors import Views, averaged
+from desktop_app.vectors import Views
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,11 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
     fetching.prepare(card)
     if rect is None:
         side = min(picture.width, picture.height)
-        views = jobs.whole_views(picture, mpp, card, jobs.overview_for(picture, card))
+        overview = jobs.overview_for(picture, card)
+        if picture.kind == "slide":
+            views = jobs.whole_views(picture, mpp, card, overview)
+        else:
+            views = load_encoder(card).encode_query([overview])
     else:
         if not (box := rect.intersection(picture.bounds)).area:
             size = f"{picture.width:,} × {picture.height:,} pixels"
@@ -130,9 +134,9 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
         rects, squares = jobs.read_squares(picture, sampling.box_squares(box, mpp), card)
         if not squares:
             raise Unreadable("That part of the picture is damaged.")
-        side, views = int(rects[0, 2]), averaged(load_encoder(card).encode(squares, whole=True))
+        side, views = int(rects[0, 2]), load_encoder(card).encode_query(squares)
     return Description(views, picture.kind == "slide", rect is not None, mpp and side * mpp)
 
 
 def _projected(known: Knowledge, raw: Description) -> Description:
-    return replace(raw, views=known.index.space.project(raw.views))
+    return replace(raw, views=known.index.space.project_query(raw.views))
