@@ -15,7 +15,6 @@ from sqlite_utils import Database
 from desktop_app.catalog import filters, tags
 from desktop_app.catalog.filters import Filter, Order, Shelf
 from desktop_app.catalog.items import Item, read_items
-from desktop_app.catalog.marks import Target
 from desktop_app.catalog.sqlite_file import integers, scalar
 from desktop_app.catalog.text import EACH, each, natural, tidy
 from desktop_app.library.library import Library
@@ -94,21 +93,14 @@ def vocabulary(library: Library) -> tags.Vocabulary:
         return tags.read_vocabulary(db)
 
 
-def tags_on(library: Library, targets: Iterable[Target]) -> dict[int, int]:
-    """For each tag on any of the targets, how many of them have it."""
-    targets = list(targets)
+def tags_on(library: Library, ids: NDArray[np.int64]) -> dict[int, int]:
+    """For each tag on any of these items as a whole, how many of them have it."""
+    among, values = (f"item_id IN {EACH}", [each(ids)]) if len(ids) <= _PAGE else ("1", [])
+    sql = f"SELECT item_id, tag_id FROM taggings WHERE {among} AND +region_id IS NULL"
     with library.catalog.reading() as db:
-        rows = db.execute(
-            f"""
-            SELECT tag_id, count(*) FROM taggings
-            WHERE (item_id IN {EACH} AND +region_id IS NULL) OR region_id IN {EACH} GROUP BY +tag_id
-            """,
-            [
-                each(target.item for target in targets if not target.region),
-                each(target.region for target in targets if target.region),
-            ],
-        )
-        return dict(rows.fetchall())
+        tagged, found = integers(db, sql, values, width=2)
+    found, counts = np.unique(found[np.isin(tagged, ids)], return_counts=True)
+    return dict(zip(found.tolist(), counts.tolist(), strict=True))
 
 
 def summary(library: Library) -> Summary:

@@ -21,7 +21,9 @@ class Session(QObject):
 
     def close(self) -> None:
         window = self.controllers.window
-        window.close()
+        if window.isVisible():
+            window.close()
+        window.tasks.close()
         window.library.close()
         window.deleteLater()
 
@@ -50,6 +52,8 @@ def run(catalog: Path, folders: list[Path]) -> int:
     app.setApplicationName("Slidekin")
     QApplication.setDesktopFileName("slidekin")
     theme.apply(str(user_settings().value("theme", "system")))
+    # Painting gives up the interpreter many times a frame, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
     session = Session(catalog, folders)
     sys.excepthook = lambda kind, error, trace: session.controllers.errors.report(error)
     signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())

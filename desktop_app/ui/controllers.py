@@ -12,6 +12,7 @@ from desktop_app.ui.intake.encoder_choice import EncoderChoice
 from desktop_app.ui.intake.importer import Importer
 from desktop_app.ui.intake.indexer import Indexer
 from desktop_app.ui.intake.trainer import Trainer
+from desktop_app.ui.pages.pages import Pages
 from desktop_app.ui.similar.finder import Finder
 from desktop_app.ui.similar.steering import Steering
 from desktop_app.ui.slides.slides import add_slide_tools
@@ -43,7 +44,8 @@ class Controllers:
         self.importer = Importer(window, self.indexer)
         self.encoder_choice = EncoderChoice(window, self.indexer)
         self.dropping = Dropping(window, self.importer, self.steering)
-        self.slides = add_slide_tools(window)
+        add_slide_tools(window)
+        self.pages = Pages(window, self.finder)
         self.catalogs = Catalogs(window)
         self.desktop = Desktop(window, [self.tagger.pane.field, self.finder.pane.results])
         window.finish()

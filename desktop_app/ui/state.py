@@ -128,4 +128,4 @@ class State(QObject):
     def case_title(self, item: Item) -> str:
         """The item's case, in words that make plain what it is. Empty for none."""
         name = self.case_name(item.case_id, item.case)
-        return f"Case {name}" if name and not name.lower().startswith("case") else name
+        return f"Case {name}" if name and "case" not in name.lower() else name

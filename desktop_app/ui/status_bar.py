@@ -31,7 +31,7 @@ class JobView(QWidget):
         self.bar.setFixedWidth(90)
         self.bar.setAccessibleName("Progress")
         self.text = label()
-        self.cancel = link("Cancel", lambda: self.job and self.job.cancel())
+        self.cancel = link("Cancel", lambda: self.job.cancel() if self.job else None)
         self.setLayout(row(self.bar, self.text, self.cancel, 10, spacing=8))
         self.hide()
 
@@ -44,7 +44,12 @@ class JobView(QWidget):
         self.bar.setRange(0, 1000 if total else 0)
         if total:
             self.bar.setValue(1000 * done // total)
-            text += f" {done:,} of {total:,}"
+            in_bytes = text.startswith("Downloading")
+            text += (
+                f" {done / 1e6:.0f} of {total / 1e6:.0f} MB"
+                if in_bytes
+                else f" {done:,} of {total:,}"
+            )
         elif done:
             text += f" {done:,}"
         if (seconds := job.seconds_left()) is not None:

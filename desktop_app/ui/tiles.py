@@ -42,7 +42,10 @@ class Tiles(QObject):
         if item is None:
             return ""
         lines = [self._state.name_of(item), self._state.case_title(item)]
-        lines += [readable(tag.path) for tag in self._tags(item)]
+        if spot.rect:
+            lines[0] = f"Region of {lines[0]}"
+        else:
+            lines += [readable(tag.path) for tag in self._tags(item)]
         return "\n".join(line for line in [*lines, trouble(item)] if line)
 
     def paint(
@@ -87,6 +90,10 @@ class Tiles(QObject):
                 item.problem, Qt.TextElideMode.ElideRight, line.width()
             )
             painter.drawText(line, _LINE, reason)
+        elif captions and spot.rect:
+            # The item's tags are left out, as they need not hold for this part of it.
+            painter.setPen(theme.colour("muted"))
+            painter.drawText(line, _LINE, "Slide region" if item.kind == "slide" else "Detail")
         elif captions:
             self._paint_tags(painter, line, self._tags(item))
         return picture

@@ -86,7 +86,9 @@ class Window(QMainWindow):
 
     @property
     def page(self) -> QWidget:
-        return self.pages.currentWidget()
+        page = self.pages.currentWidget()
+        assert page is not None
+        return page
 
     def show_page(self, page: QWidget) -> None:
         self.panes.setVisible(page not in self._without_panes)
@@ -137,8 +139,6 @@ class Window(QMainWindow):
         self.closing.emit()
         self.remember_layout()
         self.viewer.clear()
-        self.hide()
-        self.tasks.close()
         event.accept()
 
     def _take_as_copy(self, event: QDropEvent) -> None:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QSlider
+from PySide6.QtCore import QObject, QTimer
 
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter, Order, Shelf
@@ -18,7 +17,7 @@ from desktop_app.ui.browse.page import ORDERS, SHELVES, BrowsePage, SearchField
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tags.chips import readable
-from desktop_app.ui.widgets.plain import STRETCH, row, tooltip
+from desktop_app.ui.widgets.plain import STRETCH, row, slider
 from desktop_app.ui.window import Window
 
 TILE_WIDTHS = (64, 88, 112, 140, 176, 216, 264, 330)
@@ -34,7 +33,7 @@ class Browser(QObject):
         self.page = BrowsePage(window.tiles)
         self.grid = self.page.grid
         self.search = SearchField()
-        self.size = QSlider(Qt.Orientation.Horizontal, maximum=len(TILE_WIDTHS) - 1, pageStep=1)
+        self.size = slider("Thumbnail size", len(TILE_WIDTHS) - 1)
         self._listing = Listing(Filter())
         self._afresh = True
         self._guessing = self._reveal_guesses = False
@@ -64,8 +63,6 @@ class Browser(QObject):
     def _fill_toolbar(self) -> None:
         window = self._window
         self.size.setFixedWidth(96)
-        self.size.setAccessibleName("Thumbnail size")
-        self.size.setToolTip(tooltip("Thumbnail size"))
         self.size.setValue(int(str(window.settings.value("layout/tile size", 3))))
         search = row(STRETCH, self.search, STRETCH)
         search.setStretch(1, 20)

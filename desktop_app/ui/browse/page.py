@@ -105,7 +105,8 @@ class BrowsePage(QWidget):
         # For buttons that go with what is being shown.
         self.actions_row = row(spacing=2)
         parts = self.title, self.count, STRETCH, self.actions_row, self.order
-        heading = row(*parts, margins=(14, 6, 10, 2), spacing=8)
+        heading = row(*parts, margins=(14, 4, 10, 0), spacing=8)
+        heading.addStrut(30)
         self.body = QStackedLayout()
         self.body.addWidget(self.grid)
         self.body.addWidget(self.empty)

@@ -153,13 +153,17 @@ class Importer(QObject):
         window.banners.post("sample", text, {"Go to my catalog": leave})
         self._scan("Drawing the sample collection", fill, quiet=True)
 
-    def _welcome_if_empty(self) -> None:
+    def _is_empty(self) -> bool:
         summary = self._window.state.summary
-        assert summary is not None
-        if not summary.shelves[Shelf.ALL] + summary.shelves[Shelf.REMOVED]:
+        return bool(summary and not summary.shelves[Shelf.ALL] + summary.shelves[Shelf.REMOVED])
+
+    def _welcome_if_empty(self) -> None:
+        if self._is_empty():
             self._window.show_page(self.welcome)
         elif self._window.page is self.welcome:
             self._window.go_home()
 
     def _follow_page(self) -> None:
+        if self._is_empty():
+            self._window.show_page(self.welcome)
         self._window.sidebar.setVisible(self._window.page is not self.welcome)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from desktop_app.catalog.changes import Change
@@ -13,6 +14,7 @@ from desktop_app.features.cards import Card
 from desktop_app.library import browsing, encoders, indexing
 from desktop_app.library.library import Library
 from desktop_app.progress import Report
+from desktop_app.ui.state import NO_IDS, Ids
 from desktop_app.ui.tasks import Job
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.widgets.plain import counted
@@ -24,14 +26,14 @@ _ABOUT_BASIC = "DCT needs no download, but its results are much weaker. You can 
 
 
 class Due(NamedTuple):
-    items: frozenset[int]
+    items: Ids
     # The encoder, if it has yet to be downloaded.
     download: Card | None
 
 
 def what_is_due(library: Library, retry: bool) -> Due:
     backlog, card = indexing.backlog(library, unreadable_too=retry), encoders.current(library)
-    items = frozenset(backlog.whole.tolist() + backlog.coarse.tolist())
+    items = np.concatenate([backlog.whole, backlog.coarse])
     return Due(items, card if encoders.needs_download(card) else None)
 
 
@@ -46,7 +48,7 @@ class Indexer(QObject):
         self.job: Job | None = None
         self._paused = self._asked = self._retry = False
         # What a whole run has left undone, such as a damaged slide, is not begun again unasked.
-        self._tried: frozenset[int] = frozenset()
+        self._tried = NO_IDS
         window.state.edited.connect(self._follow_edit)
 
     def run(self) -> None:
@@ -80,9 +82,9 @@ class Indexer(QObject):
             self.run()
 
     def _start(self, due: Due) -> None:
-        tried, self._retry = frozenset() if self._retry else self._tried, False
+        tried, self._retry = NO_IDS if self._retry else self._tried, False
         self._window.banners.withdraw(LANE)
-        if due.items <= tried:
+        if np.isin(due.items, tried).all():
             self._tried = due.items
             self.finished.emit()
         elif due.download:
@@ -123,7 +125,10 @@ class Indexer(QObject):
         window.banners.post(LANE, text, {"Resume": self.resume})
         self.finished.emit()
         if card and isinstance(error, SlidekinError):
-            answers = {"Try again": partial(self._adopt, card), _BASIC: self._adopt_basic}
+            answers: dialogs.Answers = {
+                "Try again": partial(self._adopt, card),
+                _BASIC: self._adopt_basic,
+            }
             heading = f"{card.title} could not be set up"
             dialogs.ask(window, heading, f"{error}\n\n{_ABOUT_BASIC}", answers, dismiss="Not now")
         else:
@@ -141,19 +146,13 @@ class Indexer(QObject):
         self._adopt(encoders.named("dct"))
 
     def _adopt(self, card: Card) -> None:
-        def choose(report: Report) -> None:
-            def in_megabytes(stage: str, done: int, total: int) -> None:
-                if total and total == card.download_bytes:
-                    stage, done, total = f"{stage}: MB", done // 10**6, -(-total // 10**6)
-                report(stage, done, total)
-
-            encoders.choose(self._library, card, in_megabytes)
-
         if self.job:
             self.job.cancel()
-        self._paused, self._tried = False, frozenset()
+        self._paused, self._tried = False, NO_IDS
         self._window.banners.withdraw(LANE)
-        self._launch(f"Setting up {card.title}", choose, card)
+        self._launch(
+            f"Setting up {card.title}", partial(encoders.choose, self._library, card), card
+        )
 
     def _tell_unreadable(self, count: int) -> None:
         window = self._window

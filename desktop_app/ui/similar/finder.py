@@ -60,6 +60,7 @@ class Finder(QObject):
         state.edited.connect(self._follow_edit)
         state.learned.connect(self._refresh)
         state.changed.connect(self._retry)
+        self._reader.slow.connect(self._admit_searching)
         self._follow_query()
 
     def _alter(self, **fields: Any) -> None:
@@ -92,6 +93,10 @@ class Finder(QObject):
         if not query.examples:
             self._explain(_INVITATION)
         elif not self.found:
+            self._explain("Searching…")
+
+    def _admit_searching(self) -> None:
+        if self.found and self.found.query.examples != self._state.query.examples:
             self._explain("Searching…")
 
     def _follow_edit(self, change: Change) -> None:

@@ -1,7 +1,7 @@
 """The lower right pane: the query, how it is steered, and its results."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QSlider, QStackedLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from desktop_app.library.finding import Scope
 from desktop_app.ui.similar.results import Results
@@ -15,6 +15,7 @@ from desktop_app.ui.widgets.plain import (
     icon_button,
     label,
     row,
+    slider,
 )
 
 SCOPES: dict[Scope, str] = {
@@ -35,10 +36,9 @@ class SimilarPane(QWidget):
         self.scope = QuietChoice("Where to search", SCOPES.values())
         self.history = row(spacing=0)
 
-        self.automatic = QCheckBox("Automatic", checked=True)
-        self.appearance = QSlider(Qt.Orientation.Horizontal, maximum=APPEARANCE_STEPS, pageStep=2)
+        self.automatic = QCheckBox("Automatic")
+        self.appearance = slider("From same tags to looks alike", APPEARANCE_STEPS)
         self.appearance.setValue(APPEARANCE_STEPS // 2)
-        self.appearance.setAccessibleName("From same tags to looks alike")
         self.within = QCheckBox("Only among the images in the grid")
         ends = label("Same tags", "small muted"), label("Looks alike", "small muted")
         balance = row(ends[0], self.appearance, ends[1], 4, self.automatic)

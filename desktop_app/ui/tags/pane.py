@@ -1,24 +1,31 @@
 """The upper right pane: what is selected, its tags, what is suggested for it, and its note."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
 
 from desktop_app.ui.state import State
 from desktop_app.ui.tags.chips import TagField
 from desktop_app.ui.widgets.flow import Flow
-from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, label, row
+from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, label, row, tooltip
 
 _NOTE_LINES = 3
 
 
 class NoteField(QPlainTextEdit):
     left = Signal()
+    escaped = Signal()
 
     def __init__(self) -> None:
         super().__init__(placeholderText="Write a note", tabChangesFocus=True)
         self.setAccessibleName("Note")
         self.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        else:
+            super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -40,6 +47,7 @@ class TagsPane(QScrollArea):
         self.field = TagField(lambda: state.vocabulary)
         self.note = NoteField()
         self.rejections = Flow()
+        self.rejections.setToolTip(tooltip("Click to let it be suggested again"))
         self.suggested = column(spacing=6)
         heading = row(column(self.name, self.facts, spacing=0), self.buttons)
         heading.setStretch(0, 1)

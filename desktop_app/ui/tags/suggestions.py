@@ -91,7 +91,7 @@ class Suggestions(QObject):
         self._shown: list[Suggestion] = []
         # Answered here, though the library may not have said so yet.
         self._answered: set[int] = set()
-        self._answerable = False
+        self._answerable = self._waiting = False
         self._reader = Reloader(window.tasks, self._plan, self._show, self._fail, pool="searches")
         self._keys = label("Y accepts · X rejects", "small muted")
         pane.suggested.addLayout(row(self._heading, STRETCH, self._keys))
@@ -122,6 +122,7 @@ class Suggestions(QObject):
         state.query_changed.connect(self._follow_subject)
         state.edited.connect(self._follow_edit)
         state.learned.connect(self._reader.soon)
+        self._reader.slow.connect(self._admit_waiting)
         self._show([])
 
     def _subject(self) -> Example | None:
@@ -133,12 +134,17 @@ class Suggestions(QObject):
 
     def _follow_subject(self) -> None:
         if (subject := self._subject()) != self._example:
-            self._example = subject
+            self._example, self._waiting = subject, True
             self._answered.clear()
             self._set_answerable(False)
             self._reader.now()
             if subject is None:
                 self._show([])
+
+    def _admit_waiting(self) -> None:
+        if self._waiting:
+            self._show([])
+            self.hint.setText("Looking…")
 
     def _follow_edit(self) -> None:
         self._answered.clear()
@@ -150,6 +156,7 @@ class Suggestions(QObject):
 
     def _show(self, suggestions: list[Suggestion]) -> None:
         suggestions = [each for each in suggestions if each.tag.id not in self._answered]
+        self._waiting = False
         if suggestions != self._shown:
             self._shown = suggestions
             self.cards = [SuggestionCard(self._window, each, self._answer) for each in suggestions]
@@ -157,7 +164,7 @@ class Suggestions(QObject):
         self._heading.setVisible(self._example is not None)
         self.hint.setVisible(self._example is not None and not suggestions)
         self.hint.setText(
-            "Nothing to add: it is not clearly like images with other tags."
+            "No other tag fits well enough to suggest."
             if self._state.vocabulary
             else "Tag a few images of each kind, and Slidekin will suggest tags for the rest."
         )

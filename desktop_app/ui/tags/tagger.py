@@ -5,10 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QWidget
 
 from desktop_app.catalog.items import Item
-from desktop_app.catalog.marks import Target
 from desktop_app.catalog.tags import Tag
 from desktop_app.library import browsing, curating, outlining, tagging, vocabulary
 from desktop_app.library.describing import Outside, Pasted
@@ -16,7 +14,7 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
-from desktop_app.ui.state import Targets
+from desktop_app.ui.state import Ids
 from desktop_app.ui.tags.chips import Chip, readable
 from desktop_app.ui.tags.pane import TagsPane
 from desktop_app.ui.tiles import trouble
@@ -32,15 +30,19 @@ class Subject(NamedTuple):
     item: Item
     # For each tag, how many of the selected have it.
     tags: dict[int, int]
-    # The saved region with the selected rectangle, if there is one.
-    region: int | None
+    rejected: list[int]
+    # The saved region that is selected, or that has the selected rectangle.
+    region: int | None = None
 
 
-def read_subject(library: Library, current: Spot, targets: Targets) -> Subject:
-    unsaved = current.rect and not len(targets)
-    regions = outlining.regions_of(library, current.item) if unsaved else []
-    region = next((each.id for each in regions if each.rect == current.rect), None)
-    return Subject(browsing.item(library, current.item), browsing.tags_on(library, targets), region)
+def read_subject(library: Library, current: Spot, ids: Ids, region: int | None) -> Subject:
+    item = browsing.item(library, current.item)
+    if current.rect is None:
+        return Subject(item, browsing.tags_on(library, ids), item.rejected if len(ids) == 1 else [])
+    for each in outlining.regions_of(library, item.id):
+        if each.id == region or (not region and each.rect == current.rect):
+            return Subject(item, dict.fromkeys(each.tags, 1), each.rejected, each.id)
+    return Subject(item, {}, [])
 
 
 class Tagger(QObject):
@@ -60,8 +62,10 @@ class Tagger(QObject):
 
     def _connect(self) -> None:
         window, state, pane = self._window, self._state, self.pane
+        self._reader.slow.connect(self._forget_subject)
         pane.field.entered.connect(self.add)
-        pane.field.left.connect(lambda: window.page.setFocus())
+        for done in (pane.field.left, pane.note.escaped):
+            done.connect(lambda: window.page.setFocus())
         pane.note.textChanged.connect(self._note_pause.start)
         for signal in (self._note_pause.timeout, pane.note.left, window.closing):
             signal.connect(self._save_note)
@@ -149,8 +153,10 @@ class Tagger(QObject):
             )
 
     def _plan(self) -> Callable[[], Subject] | None:
-        current, targets = self._state.current, self._state.targets()
-        return partial(read_subject, self._window.library, current, targets) if current else None
+        library, state = self._window.library, self._state
+        if state.current is None:
+            return None
+        return partial(read_subject, library, state.current, state.selection, state.region)
 
     def _follow_selection(self) -> None:
         self._save_note()
@@ -158,14 +164,19 @@ class Tagger(QObject):
         # The old chips would take their tags off the new selection.
         self.pane.chips.setEnabled(False)
         self.pane.answers.replace([])
+        self.pane.rejections.replace([])
         self.pane.field.setEnabled(self._state.current is not None)
         if self._state.current is None:
+            self._forget_subject()
+
+    def _forget_subject(self) -> None:
+        if not self.pane.chips.isEnabled():
             self._subject = None
             self._show()
 
     def _take(self, subject: Subject) -> None:
         self._subject = subject
-        if subject.region:
+        if subject.region != self._state.region:
             self._state.select(self._state.current, region=subject.region)
             return
         self.pane.chips.setEnabled(True)
@@ -184,7 +195,7 @@ class Tagger(QObject):
         pane.trouble.setVisible(bool(pane.trouble.text()))
         self._ask_if_changed(item)
         self._show_chips(count)
-        self._show_rejections(item)
+        self._show_rejections()
         self._show_note(item)
 
     def _heading(self, item: Item | None, count: int) -> tuple[str, str]:
@@ -230,17 +241,18 @@ class Tagger(QObject):
         self._window.edit(tagging.remove, self._state.targets(), tag.id)
         self._window.page.setFocus()
 
-    def _show_rejections(self, item: Item | None) -> None:
-        def undo_link(tag: Tag) -> QWidget:
-            withdraw = partial(self._window.edit, tagging.withdraw_rejection, targets[0], tag.id)
-            widget = link(f"Rejected: {tag.name}", withdraw)
-            widget.setToolTip(tooltip("Click to let it be suggested again"))
-            return widget
+    def _show_rejections(self) -> None:
+        def withdraw(tag: Tag) -> None:
+            self._window.edit(tagging.withdraw_rejection, self._state.targets()[0], tag.id)
 
-        targets, known = self._state.targets(), self._state.vocabulary
-        whole = item and len(targets) == 1 and targets[0] == Target(item.id)
-        rejected = [known[id] for id in item.rejected if id in known] if item and whole else []
-        self.pane.rejections.replace(map(undo_link, rejected))
+        known, subject = self._state.vocabulary, self._subject
+        current = subject and self.pane.chips.isEnabled()
+        rejected = (
+            [known[id] for id in subject.rejected if id in known] if subject and current else []
+        )
+        self.pane.rejections.replace(
+            link(f"Rejected: {tag.name}", partial(withdraw, tag)) for tag in rejected
+        )
 
     def _show_note(self, item: Item | None) -> None:
         note = self.pane.note

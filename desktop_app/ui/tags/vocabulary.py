@@ -94,7 +94,7 @@ class VocabularyCommands(QObject):
             self._window,
             f"Rename “{readable(tag.path)}”",
             "Rename",
-            lambda name: name and self._window.edit(vocabulary.rename, tag.id, above + name),
+            lambda name: self._window.edit(vocabulary.rename, tag.id, above + (name or tag.name)),
             text=tag.name,
             hint="If another tag here has that name, the two are merged.",
         )

@@ -27,6 +27,7 @@ class Catalogs(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._library = window, window.library
+        self._offer_last_catalog()
         self._add_catalog_commands()
         self._add_backup_commands()
         self._timer = QTimer(self, interval=_BACKUP_CHECK_MS)
@@ -46,6 +47,13 @@ class Catalogs(QObject):
 
         work = partial(backups.back_up_if_due, self._library)
         self._window.tasks.query(work, failed=warn, pool="backups")
+
+    def _offer_last_catalog(self) -> None:
+        """Slidekin starts on its usual catalog, which after a restore is not the one wanted."""
+        last = Path(str(self._window.settings.value("catalog", default_folder())))
+        if self._library.folder == default_folder() != last and (last / FILE_NAME).exists():
+            text = "Last time you worked in another catalog."
+            self._window.banners.post("last catalog", text, {"Open it": partial(self._open, last)})
 
     def _name_window(self) -> None:
         named = not self._window.state.hide_names and self._library.folder != default_folder()

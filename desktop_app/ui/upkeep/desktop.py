@@ -98,7 +98,10 @@ class Desktop(QObject):
         panes[(next(holding, -1) + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_shortcuts(self) -> None:
-        sheet = QTreeWidget(headerHidden=True, columnCount=2, rootIsDecorated=False, indentation=12)
+        sheet = QTreeWidget(columnCount=2)
+        sheet.setHeaderHidden(True)
+        sheet.setRootIsDecorated(False)
+        sheet.setIndentation(12)
         sheet.setAccessibleName("Keyboard shortcuts")
         sheet.setProperty("role", "panel")
         for menu, titles in shortcuts(self._window.commands).items():

@@ -1,6 +1,6 @@
 """Dialogs that call back rather than block, and delete themselves when closed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from desktop_app.ui.widgets.plain import STRETCH, Part, button, column, label, row
 
-Answers = dict[str, Callable[[], object]]
+Answers = Mapping[str, Callable[[], object]]
 
 
 class Dialog(QDialog):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -109,6 +110,16 @@ def icon_button(icon: str, name: str, clicked: Callable[[], object]) -> QToolBut
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(name))
     widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def slider(name: str, steps: int) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setMaximum(steps)
+    widget.setPageStep(1)
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(name))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
 
 
