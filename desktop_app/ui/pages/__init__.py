@@ -1,0 +1,1 @@
+"""The pages beside the grid, and the ways that work comes in and goes out."""
