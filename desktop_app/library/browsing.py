@@ -131,12 +131,14 @@ def _by_name(rows: Iterable[tuple[int, str, int]]) -> list[Group]:
 
 
 def _tag_counts(db: Database, words: tags.Vocabulary) -> dict[int, int]:
-    removed = integers(db, "SELECT id FROM items WHERE removed")[0]
+    kept = np.ones(1 + (scalar(db, "SELECT max(id) FROM items") or 0), bool)
+    kept[integers(db, "SELECT id FROM items WHERE removed")[0]] = False
     tagged: dict[int | None, list[NDArray[np.int64]]] = {}
     counts = {}
     for tag in reversed(words.values()):
         own = integers(db, "SELECT item_id FROM taggings WHERE tag_id = ?", [tag.id])[0]
-        family = np.setdiff1d(np.concatenate([own, *tagged.pop(tag.id, [])]), removed)
+        family = np.sort(np.concatenate([own[kept[own]], *tagged.pop(tag.id, [])]))
+        family = family[np.diff(family, prepend=0) > 0]
         counts[tag.id] = len(family)
         tagged.setdefault(tag.parent, []).append(family)
     return counts

@@ -63,7 +63,8 @@ class Estimate(NamedTuple):
 def backlog(library: Library, *, unreadable_too: bool = False) -> Backlog:
     roster, vectors = library.roster(), library.encoding().vectors
     readable = roster.without(MISSING | REMOVED | UNREADABLE)
-    indexed = np.isin(roster.content, vectors.with_whole_vector()) & roster.having(INSPECTED)
+    indexed = roster.having(INSPECTED)
+    indexed[indexed] = np.isin(roster.content[indexed], vectors.with_whole_vector(), True)
     whole = (roster.without(MISSING | REMOVED) if unreadable_too else readable) & ~indexed
 
     def lacking(flag: int, depth: Depth) -> Ids:

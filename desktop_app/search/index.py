@@ -24,6 +24,10 @@ from desktop_app.vectors import stacked, taken
 # Whole images are compared in every view. Tiles have fewer, so they have a model of their own.
 Subject = Literal["images", "tiles"]
 
+# Names the published index. Raise its number when a space or model saved by the last release would
+# mean something else: the index is then made again from the stored vectors.
+_POINTER = "current-1"
+
 SAMPLE_ROWS = 10_000
 # Beyond this many rows, more of them teach the space nothing new.
 SETTLED_ROWS = 200_000
@@ -79,7 +83,7 @@ class Index:
     def published(cls, root: Path) -> "Index | None":
         """None if there is none, or it is damaged."""
         try:
-            folder = root / (root / "current").read_text("ascii")
+            folder = root / (root / _POINTER).read_text("ascii")
         except (OSError, ValueError):
             return None
         space = arrays_file.load(folder / "space.npz", Space.from_arrays)
@@ -87,7 +91,7 @@ class Index:
 
     def publish(self) -> None:
         root = self.folder.parent
-        with replacing(root / "current") as draft:
+        with replacing(root / _POINTER) as draft:
             draft.write_text(self.folder.name, "ascii")
         for other in root.glob("index-*"):
             # A younger one may be another process's, still in the making.
