@@ -1,6 +1,7 @@
 """The file of everything the user said, and the one path by which it changes."""
 
 import json
+import sqlite3
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,11 +12,13 @@ from typing import Any
 from sqlite_utils import Database
 
 from desktop_app.catalog.changes import Change
-from desktop_app.catalog.journal import Edit, Journal
+from desktop_app.catalog.journal import Edit, Journal, Overtaken
 from desktop_app.catalog.opening import open_up_to_date
 from desktop_app.catalog.sqlite_file import scalar
+from desktop_app.errors import SlidekinError
 
 UNDO_DEPTH = 200
+GONE = "That has just been deleted, perhaps in another window."
 
 Revisions = dict[Change, int]
 
@@ -28,7 +31,6 @@ class Catalog:
         self._history_lock = threading.RLock()
         self._done: deque[Edit] = deque(maxlen=UNDO_DEPTH)
         self._undone: deque[Edit] = deque()
-        self._seen = self.revisions()
 
     def close(self) -> None:
         self._file.close()
@@ -40,12 +42,17 @@ class Catalog:
             before = db.conn.total_changes
             yield db
             if db.conn.total_changes != before:
-                self._announce(db, change)
+                _announce(db, change)
 
     def edit(self, label: str, write: Callable[[Database], object]) -> Change:
         """Runs `write` as one transaction and one step of undo. It is on disk on return."""
         with self._history_lock:
-            edit = self._record(label, write)
+            try:
+                edit = self._record(label, write)
+            except sqlite3.IntegrityError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
+                    raise SlidekinError(GONE) from error
+                raise
             if edit.change:
                 self._done.append(edit)
                 self._undone.clear()
@@ -71,15 +78,6 @@ class Catalog:
             counted = dict(db.execute("SELECT subject, number FROM revisions").fetchall())
         return {subject: counted.get(subject.name, 0) for subject in Change}
 
-    def changes_elsewhere(self) -> Change:
-        """What other programs have changed since the last call."""
-        now, change = self.revisions(), Change.NOTHING
-        for subject, number in now.items():
-            if number > self._seen[subject]:
-                self._seen[subject] = number
-                change |= subject
-        return change
-
     def setting(self, name: str, default: Any = None) -> Any:
         with self.reading() as db:
             text = scalar(db, "SELECT value FROM settings WHERE name = ?", [name])
@@ -93,7 +91,11 @@ class Catalog:
         with self._history_lock:
             if not source:
                 return Change.NOTHING
-            opposite = self._record(source[-1].label, source[-1].reverse)
+            try:
+                opposite = self._record(source[-1].label, source[-1].reverse)
+            except Overtaken:
+                source.pop()
+                raise
             source.pop()
             destination.append(opposite)
             return opposite.change
@@ -102,14 +104,12 @@ class Catalog:
         edit = Edit(label)
         with self._file.writing() as db, self._journal.recording(edit):
             write(db)
-            self._announce(db, edit.change)
+            _announce(db, edit.change)
         return edit
 
-    def _announce(self, db: Database, change: Change) -> None:
-        for subject in change:
-            number = 1 + (
-                scalar(db, "SELECT number FROM revisions WHERE subject = ?", [subject.name]) or 0
-            )
-            db.execute("REPLACE INTO revisions VALUES (?, ?)", [subject.name, number])
-            if self._seen[subject] == number - 1:
-                self._seen[subject] = number
+
+def _announce(db: Database, change: Change) -> None:
+    db.conn.executemany(
+        "INSERT INTO revisions VALUES (?, 1) ON CONFLICT DO UPDATE SET number = number + 1",
+        [(subject.name,) for subject in change],
+    )

@@ -57,6 +57,8 @@ def matching(db: Database, filter: Filter) -> NDArray[np.int64]:
         conditions.append(_tagged(vocabulary, [filter.tag]))
     if filter.folder is not None:
         below, values = locations.at_or_below(filter.folder)
+        # A copy that has gone from the folder counts only while no other is left.
+        below += " AND (present OR (SELECT missing FROM items WHERE id = item_id))"
         conditions.append((f"items.id IN (SELECT item_id FROM locations WHERE {below})", values))
     if filter.case is not None:
         conditions.append(("case_id = ?", [filter.case]))

@@ -98,7 +98,9 @@ def ensure_case(db: Database, name: str) -> int | None:
     """The case of that name, made if need be; None for a blank."""
     if not (key := fold(name)):
         return None
-    return (
-        scalar(db, "SELECT id FROM cases WHERE key = ?", [key])
-        or db.execute("INSERT INTO cases (name, key) VALUES (?, ?)", [tidy(name), key]).lastrowid
-    )
+    if case := scalar(db, "SELECT id FROM cases WHERE key = ?", [key]):
+        # A case that nothing is in any more takes the new spelling.
+        unused = "NOT EXISTS (SELECT 1 FROM items WHERE case_id = ?1)"
+        db.execute(f"UPDATE cases SET name = ?2 WHERE id = ?1 AND {unused}", [case, tidy(name)])
+        return case
+    return db.execute("INSERT INTO cases (name, key) VALUES (?, ?)", [tidy(name), key]).lastrowid

@@ -3,7 +3,7 @@
 import os
 import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,6 +45,10 @@ def at_or_below(path: Path) -> tuple[str, list[Any]]:
 
 
 def read(db: Database, where: str, values: list[Any]) -> list[Location]:
+    return list(each_where(db, where, values))
+
+
+def each_where(db: Database, where: str, values: list[Any]) -> Iterator[Location]:
     rows = db.execute(
         f"""
         SELECT locations.id, item_id, path, name, size, mtime_ns, present
@@ -52,10 +56,10 @@ def read(db: Database, where: str, values: list[Any]) -> list[Location]:
         """,
         values,
     )
-    return [
+    return (
         Location(id, item, File(Path(os.fsdecode(path), os.fsdecode(name)), size, mtime), present)
         for id, item, path, name, size, mtime, present in rows
-    ]
+    )
 
 
 def at(db: Database, path: Path) -> Location | None:
@@ -107,7 +111,7 @@ def new_content() -> int:
 def directories_of(db: Database, path: Path) -> dict[Path, int]:
     """The directories at and below a folder, or the one that holds a file, with their ids."""
     where, values = directories_below(path)
-    if at(db, path) or path.is_file():
+    if at(db, path) or os.path.isfile(path):  # noqa: PTH113 (Path raises where access is denied)
         where, values = "path = ?", [os.fsencode(path.parent)]
     rows = db.execute(f"SELECT path, id FROM directories WHERE {where}", values)
     return {Path(os.fsdecode(directory)): id for directory, id in rows}

@@ -10,6 +10,7 @@ from desktop_app.errors import SlidekinError
 MAX_LENGTH = 1000
 MAX_TERMS = 50
 MAX_DEPTH = 10
+_OPERATORS = ("AND", "OR", "NOT")
 FIELDS = ("tag", "case", "name", "note")
 
 
@@ -51,10 +52,10 @@ def parse(text: str, tag_names: Iterable[str] = ()) -> Expression | None:
 def _tokens(text: str, tag_names: Iterable[str]) -> list[Term | str]:
     lowered = text.casefold()
     names = sorted((name for name in tag_names if name.casefold() in lowered), key=len)
-    known = "|".join(map(re.escape, reversed(names))) or "(?!)"
+    known = "|".join(re.escape(n) for n in reversed(names) if n.upper() not in _OPERATORS) or "(?!)"
     end = r"(?=[\s()]|$)"
     pattern = rf"""
-        (?P<operator> (?:AND|OR|NOT){end} )
+        (?P<operator> (?!(?i:{known}){end}) (?:{"|".join(_OPERATORS)}){end} )
         | (?: (?P<field> (?i:{"|".join(FIELDS)}) ) : (?!:) [ ]? )?
           (?: ["“](?P<quoted> [^"”]* )["”]? | (?P<word> (?i:{known}){end} | [^\s()]+ ) )
         | (?P<bracket> [()] )

@@ -1,11 +1,13 @@
 """One SQLite file, shared safely by many threads and by other processes."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from sqlite_utils import Database
 from desktop_app.errors import SlidekinError
 
 _LOCK_WAIT_SECONDS = 60
+_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
 _NOT_WRITABLE = "cannot be written to. Check its permissions, or copy it to a folder you own"
 _ADVICE = {
     sqlite3.SQLITE_FULL: "could not be saved, because the disk is full. Free some space",
@@ -27,6 +30,13 @@ _ADVICE = {
 class Damaged(SlidekinError):
     """A file's contents are not what Slidekin wrote."""
 
+    @classmethod
+    def at(cls, path: Path) -> "Damaged":
+        return cls(
+            f"{path} is damaged. Restore a backup: slidekin --catalog NEW_FOLDER restore FILE. "
+            f"Unless you chose another folder, backups are in {path.parent / 'backups'}."
+        )
+
 
 class SqliteFile:
     """A pool of readers, which never wait, and one writer."""
@@ -36,6 +46,9 @@ class SqliteFile:
         self._durable = durable
         self._readers: list[Database] = []
         self._write_lock = threading.RLock()
+        self._closed = False
+        with suppress(FileExistsError):
+            path.touch(mode=0o600, exist_ok=False)
         with self._plain_errors():
             self.writer = self._connect()
 
@@ -51,7 +64,10 @@ class SqliteFile:
                 with db.atomic():
                     yield db
             finally:
-                self._readers.append(db)
+                if self._closed:
+                    db.close()
+                else:
+                    self._readers.append(db)
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
@@ -71,13 +87,21 @@ class SqliteFile:
 
     def close(self) -> None:
         with self._write_lock:
-            while self._readers:
-                self._readers.pop().close()
+            self._closed = True
+            with suppress(IndexError):
+                while True:
+                    self._readers.pop().close()
             self.writer.close()
 
     def _connect(self) -> Database:
+        # In this mode a file that has been deleted is not made again, empty.
+        address = f"file:{quote(os.fsencode(self.path), safe='')}?mode=rw"
         connection = sqlite3.connect(
-            self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            address,
+            timeout=_LOCK_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
         try:
             connection.execute("PRAGMA foreign_keys = ON")
@@ -94,8 +118,8 @@ class SqliteFile:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Damaged(f"{self.path} is damaged. Restore a backup.") from error
+            if code in _DAMAGE or str(error).startswith("no such table"):
+                raise Damaged.at(self.path) from error
             if code in _ADVICE:
                 raise SlidekinError(f"{self.path} {_ADVICE[code]}.") from error
             raise

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
+from desktop_app.catalog import marks
+from desktop_app.catalog.marks import Target
 from desktop_app.catalog.sqlite_file import scalar
 from desktop_app.catalog.text import fold, natural, tidy
 from desktop_app.errors import SlidekinError
@@ -12,6 +14,8 @@ from desktop_app.errors import SlidekinError
 NESTING = "::"
 MAX_NAME_LENGTH = 200
 MAX_DEPTH = 12
+# No name holds a `|`.
+_FREE_NAME = "UPDATE tags SET key = '|' || id"
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,8 @@ def with_descendants(vocabulary: Vocabulary, ids: Iterable[int]) -> set[int]:
 
 def parse_path(text: str) -> list[str]:
     """The names in `colon::adenoma`, root first."""
-    names = [name for part in text.split(NESTING) if (name := tidy(part))]
+    # A colon at either end of a name would run into the `::` beside it.
+    names = [name for part in text.split(NESTING) if (name := tidy(part).strip(": "))]
     if not names:
         raise SlidekinError("A tag needs a name.")
     if any("|" in name for name in names):
@@ -98,7 +103,43 @@ def ensure(db: Database, path: str) -> int:
 
 def called(vocabulary: Vocabulary, text: str) -> list[int]:
     """The tag with that full path or, failing that, every tag whose path ends so."""
-    wanted = fold(NESTING.join(part.strip() for part in text.split(NESTING)))
+    wanted = fold(NESTING.join(tidy(part).strip(": ") for part in text.split(NESTING)))
     paths = {tag.id: fold(tag.path) for tag in vocabulary.values()}
     exact = [id for id, path in paths.items() if path == wanted]
     return exact or [id for id, path in paths.items() if path.endswith(NESTING + wanted)]
+
+
+def place(db: Database, tag: int, parent: int | None, name: str) -> None:
+    """Renames or nests the tag. If another is in that place, the tag merges into it."""
+    twin = child_named(db, parent, name)
+    if twin is None or twin == tag:
+        sql = "UPDATE tags SET parent_id = ?, name = ?, key = ? WHERE id = ?"
+        db.execute(sql, [parent, name, fold(name), tag])
+        return
+    # One of its own children may be about to take its name.
+    db.execute(f"{_FREE_NAME} WHERE id = ?", [tag])
+    for child in db.execute("SELECT id, name FROM tags WHERE parent_id = ?", [tag]).fetchall():
+        place(db, child[0], twin, child[1])
+    # Where one tag was applied and the other rejected, the merged tag applies.
+    db.execute(
+        """
+        INSERT OR IGNORE INTO marks (item_id, region_id, tag_id, origin)
+        SELECT item_id, region_id, ?, origin FROM marks WHERE tag_id = ?
+        """,
+        [twin, tag],
+    )
+    sql = "SELECT item_id, region_id, origin FROM taggings WHERE tag_id = ?"
+    for item, region, origin in db.execute(sql, [tag]).fetchall():
+        marks.put(db, [Target(item, region)], twin, origin)
+    drop(db, tag)
+
+
+def set_aside(db: Database, parent: int | None, key: str, *, for_tag: int) -> int | None:
+    """Frees a name, and returns the other tag that had it, which then has to be placed again."""
+    sql = f"{_FREE_NAME} WHERE ifnull(parent_id, 0) = ? AND key = ? AND id != ? RETURNING id"
+    return scalar(db, sql, [parent or 0, key, for_tag])
+
+
+def drop(db: Database, tag: int) -> None:
+    db.execute("DELETE FROM marks WHERE tag_id = ?", [tag])
+    db.execute("DELETE FROM tags WHERE id = ?", [tag])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from desktop_app.catalog import backup_files
 from desktop_app.catalog.backup_files import SUFFIX
-from desktop_app.catalog.opening import FILE_NAME, refuse_if_newer
+from desktop_app.catalog.opening import FILE_NAME, refuse_if_newer, refuse_network_share
 from desktop_app.catalog.schema import migrations
 from desktop_app.catalog.sqlite_file import Damaged, SqliteFile, scalar
 from desktop_app.errors import SlidekinError
@@ -38,12 +38,8 @@ def back_up(library: Library) -> Path:
 def back_up_if_due(library: Library) -> Path | None:
     """Due when something was said since the last backup, and that is an hour old."""
     last = library.catalog.setting("last_backup", {"edits": 0, "at": datetime.min.isoformat()})
-    if (
-        last["edits"] == _edits(library)
-        or datetime.now() < datetime.fromisoformat(last["at"]) + EVERY
-    ):
-        return None
-    return back_up(library)
+    age = abs(datetime.now() - datetime.fromisoformat(last["at"]))
+    return back_up(library) if last["edits"] != _edits(library) and age >= EVERY else None
 
 
 def restore(backup: Path, destination: Path) -> None:
@@ -52,9 +48,12 @@ def restore(backup: Path, destination: Path) -> None:
         raise SlidekinError(f"{destination} holds a catalog already. Restore into a new folder.")
     if not backup.is_file():
         raise SlidekinError(f"There is no file {backup}.")
+    refuse_network_share(destination)
     destination.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(destination / FILE_NAME) as draft:
         shutil.copyfile(backup, draft)
+        # SQLite would play the log of a catalog that was deleted into this one.
+        (destination / f"{FILE_NAME}-wal").unlink(missing_ok=True)
         try:
             _check(draft, backup)
         except Damaged as error:
@@ -84,13 +83,12 @@ def _write(library: Library, destination: Path) -> Path:
     # Several catalogs may share a folder, and each thins out only its own backups.
     prefix = f"{library.folder.name}-{zlib.crc32(os.fsencode(library.folder)):08x}-"
     path = destination / f"{prefix}{now:%Y%m%d-%H%M%S}{SUFFIX}"
-    try:
-        with library.catalog.reading() as db:
-            backup_files.write(db, path)
-    except OSError as error:
-        raise SlidekinError(f"Cannot back up to {destination}: {error.strerror}.") from error
+    with library.catalog.reading() as db:
+        backup_files.write(db, path)
     library.catalog.set_setting("last_backup", {"edits": edits, "at": now.isoformat()})
-    _thin_out({p.stem.removeprefix(prefix): p for p in destination.glob(glob.escape(prefix) + "*")})
+    ours = destination.glob(f"{glob.escape(prefix)}{'[0-9]' * 8}-{'[0-9]' * 6}{SUFFIX}")
+    # Those that seem to come from the future, by a clock that was wrong, are left alone.
+    _thin_out({other.stem.removeprefix(prefix): other for other in ours if other <= path})
     return path
 
 

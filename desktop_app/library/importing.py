@@ -1,37 +1,28 @@
 """Adding folders to the catalog, and keeping up with their files. Indexing follows separately."""
 
-import json
-import os
-import time
+# Path's own tests raise where access is denied or a name is too long.
+# ruff: noqa: PTH110, PTH112
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from os.path import exists, isdir
 from pathlib import Path
-from typing import NamedTuple
 
 from filelock import FileLock, Timeout
-from sqlite_utils import Database
 
-from desktop_app.catalog import items, locations, marks, tags
+from desktop_app.catalog import items, locations
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.locations import File
+from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.text import natural
 from desktop_app.errors import SlidekinError
 from desktop_app.imaging.walking import walk
-from desktop_app.library import identity, naming
-from desktop_app.library.identity import Sighting
+from desktop_app.library import naming, sources
+from desktop_app.library.admission import SCAN_WRITES, Admission
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
 from desktop_app.library.outcome import Outcome
 from desktop_app.progress import Report, silent
-
-_SAVE_EVERY_SECONDS = 0.2
-_SCAN_WRITES = Change.ITEMS | Change.MARKS | Change.TAGS
-
-
-class Source(NamedTuple):
-    path: Path
-    rules: Rules
 
 
 def canonical(path: Path) -> Path:
@@ -53,23 +44,18 @@ def add(
     library: Library, paths: Sequence[Path], rules: Rules | None = None, report: Report = silent
 ) -> Outcome:
     """Watches these files and folders from now on, and scans them. With no rules, old ones stay."""
-    paths = existing(paths)
-    with library.catalog.writing(Change.ITEMS) as db:
-        for path in paths:
-            sql = "INSERT OR IGNORE INTO sources (path) VALUES (?)"
-            if db.execute(sql, [os.fsencode(path)]).rowcount:
-                known = locations.read(db, *locations.at_or_below(path))
-                items.assign(db, [location.item for location in known], "removed", False)
-    chosen = set(paths)
-    if rules:
-        changed = [s.path for s in _sources(library) if s.path in chosen and s.rules != rules]
-        _adopt(library, [Source(path, rules) for path in changed])
-    return _scan(library, [s for s in _sources(library) if s.path in chosen], report)
+    roots = list(dict.fromkeys(map(_root_for, existing(paths))))
+    with library.catalog.writing(SCAN_WRITES) as db:
+        watched = sources.read(db)
+        sources.watch(db, roots, rules)
+    return _scan(library, roots, Admission(library, watched, rules_for_all=bool(rules)), report)
 
 
 def rescan(library: Library, report: Report = silent) -> Outcome:
     """Finds what is new, moved, edited or missing in every imported folder. It never deletes."""
-    return _scan(library, _sources(library), report)
+    with library.catalog.reading() as db:
+        watched = sources.read(db)
+    return _scan(library, list(watched), Admission(library, watched), report)
 
 
 def files_named(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
@@ -90,49 +76,22 @@ def existing(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(map(canonical, paths)))
 
 
-def _sources(library: Library) -> list[Source]:
-    """Inner folders first, so that their rules are the ones that their files get."""
-    with library.catalog.reading() as db:
-        rows = db.execute("SELECT path, case_pattern, folder_tags FROM sources").fetchall()
-    sources = [
-        Source(Path(os.fsdecode(path)), Rules(pattern, names is True or frozenset(names) or False))
-        for path, pattern, stored in rows
-        for names in [json.loads(stored)]
-    ]
-    return sorted(sources, key=lambda source: -len(source.path.parts))
+def _root_for(path: Path) -> Path:
+    """Any file of a slide that has several stands for the one by which the slide is known."""
+    names = [] if isdir(path) else next(walk(path)).files
+    return path.with_name(next(iter(names))) if names else path
 
 
-def _adopt(library: Library, sources: list[Source]) -> None:
-    """Keeps new rules for files yet to come, and applies them to those already known."""
-    with library.catalog.writing(_SCAN_WRITES) as db:
-        for source in sources:
-            names = source.rules.folder_tags
-            stored = json.dumps(names is True or sorted(names or []))
-            db.execute(
-                "UPDATE sources SET case_pattern = ?, folder_tags = ? WHERE path = ?",
-                [source.rules.case_pattern, stored, os.fsencode(source.path)],
-            )
-            for location in locations.read(db, *locations.at_or_below(source.path)):
-                _apply_rules(db, source, location.item, location.file, overrule=True)
-
-
-def _apply_rules(db: Database, source: Source, item: int, file: File, *, overrule: bool) -> None:
-    path = naming.below(source.path, file.path)
-    if case := items.ensure_case(db, source.rules.case_of(path)):
-        sql = "UPDATE items SET case_id = ? WHERE id = ? AND (? OR case_id IS NULL)"
-        db.execute(sql, [case, item, overrule])
-    for name in source.rules.tags_of(path):
-        marks.put_unless_decided(db, [item], tags.ensure(db, name))
-
-
-def _scan(library: Library, sources: list[Source], report: Report) -> Outcome:
-    outcome = Outcome(change=_SCAN_WRITES)
+def _scan(library: Library, roots: list[Path], admission: Admission, report: Report) -> Outcome:
+    outcome = Outcome(change=SCAN_WRITES)
     with _alone(library, report):
-        arrivals: dict[File, Source] = {}
-        for source in sources:
-            for file in _survey(library, source.path, outcome, report):
-                arrivals.setdefault(file, source)
-        _admit(library, arrivals, report)
+        arrivals, chosen = [], set(roots)
+        for root in roots:
+            # A folder inside another one is surveyed too, as it may be hidden, but counts once.
+            counted = outcome if sources.holding(chosen, root) == [root] else Outcome()
+            arrivals += _survey(library, root, counted, report)
+        admission.admit(list(dict.fromkeys(arrivals)), report)
+        _retry_sidecars(library)
     return outcome
 
 
@@ -157,7 +116,7 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
     here: dict[bool, list[int]] = {True: [], False: []}
     with library.catalog.reading() as db:
         unvisited = locations.directories_of(db, root)
-        only = root.name if root.parent in unvisited else None
+        only = root.name if root.name and root.parent in unvisited else None
         for folder in walk(root) if exists(root) else []:
             report("Looking for images", outcome.done, 0)
             outcome.done += len(folder.files)
@@ -172,10 +131,12 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
             }
             for location in locations.in_directory(db, directory, only):
                 name = location.file.path.name
-                if location.present != (name in found):
-                    here[name in found].append(location.id)
                 if found.get(name) == location.file:
                     del found[name]
+                    if not location.present:
+                        here[True].append(location.id)
+                elif location.present and name not in found:
+                    here[False].append(location.id)
             arrivals += found.values()
         for directory in unvisited.values():
             here[False] += [
@@ -188,25 +149,17 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
     return arrivals
 
 
-def _admit(library: Library, arrivals: dict[File, Source], report: Report) -> None:
-    batch: dict[bytes, Sighting] = {}
-    saved_at = time.monotonic()
+def _retry_sidecars(library: Library) -> None:
+    """Where a sidecar that could not be read has been mended, indexing takes its keywords."""
+    with library.catalog.reading() as db:
+        ids = integers(db, "SELECT id FROM items WHERE warning LIKE '%.xmp%' AND NOT missing")[0]
+        warned = items.read_items(db, ids).values()
+    for item in warned:
+        from desktop_app.imaging.keywords import read_keywords
 
-    def save() -> None:
-        with library.catalog.writing(_SCAN_WRITES) as db:
-            for sighting in batch.values():
-                item, newcomer = identity.record(db, sighting)
-                if newcomer:
-                    _apply_rules(db, arrivals[sighting.file], item, sighting.file, overrule=False)
-        batch.clear()
-
-    for done, file in enumerate(arrivals):
-        fingerprint = identity.fingerprint(file)
-        # A copy can only be recognised once its twin is saved.
-        if fingerprint in batch or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-            save()
-            saved_at = time.monotonic()
-            report("Adding images", done, len(arrivals))
-        with library.catalog.reading() as db:
-            batch[fingerprint] = identity.recognise(db, file, fingerprint)
-    save()
+        try:
+            read_keywords(item.path)
+        except SlidekinError:
+            continue
+        with library.catalog.writing(Change.ITEMS) as db:
+            items.assign(db, [item.id], "inspected", False)

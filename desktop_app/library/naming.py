@@ -1,6 +1,7 @@
 """Cases and tags that are written in files' paths. Paths here are below the imported folder."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ class Rules:
     def __post_init__(self) -> None:
         try:
             re.compile(self.case_pattern or "")
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise SlidekinError(f"The case pattern is no regular expression: {error}.") from error
 
     def case_of(self, path: str) -> str:
@@ -37,19 +38,18 @@ class Rules:
         match = re.search(self.case_pattern, path) if self.case_pattern else None
         start, end = match.span(1 if match.re.groups else 0) if match else (0, 0)
         names = [
-            tidy(folder[1])
+            tidy(folder[1]).strip(": ")
             for folder in re.finditer(r"([^/]+)/", path)
             if folder.end(1) <= start or folder.start() >= end
         ]
-        return [
-            name.replace("|", "/")[:MAX_NAME_LENGTH]
-            for name in names
-            if name and (approved is True or name in approved)
-        ]
+        names = [name.replace("|", "/")[:MAX_NAME_LENGTH] for name in names]
+        return [name for name in names if name and (approved is True or name in approved)]
 
 
 def below(source: Path, file: Path) -> str:
-    return file.name if file == source else file.relative_to(source).as_posix()
+    """In composed form, which is how a pattern is typed, though macOS may store another."""
+    path = file.relative_to(source).as_posix() if source in file.parents else file.name
+    return unicodedata.normalize("NFC", path)
 
 
 def folder_level_pattern(level: int) -> str:

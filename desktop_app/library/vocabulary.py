@@ -2,10 +2,9 @@
 
 from sqlite_utils import Database
 
-from desktop_app.catalog import marks, tags
+from desktop_app.catalog import tags
+from desktop_app.catalog.catalog import GONE
 from desktop_app.catalog.changes import Change
-from desktop_app.catalog.marks import Target
-from desktop_app.catalog.text import fold
 from desktop_app.errors import SlidekinError
 from desktop_app.library.library import Library
 
@@ -20,13 +19,13 @@ def rename(library: Library, tag: int, path: str) -> Change:
 
 def nest(library: Library, tag: int, parent: int | None) -> Change:
     return library.catalog.edit(
-        "Nest tag", lambda db: _move(db, tag, parent, tags.read_vocabulary(db)[tag].name)
+        "Nest tag", lambda db: _move(db, tag, parent, _existing(db, tag).name)
     )
 
 
 def merge(library: Library, tag: int, into: int) -> Change:
     def write(db: Database) -> None:
-        kept = tags.read_vocabulary(db)[into]
+        kept = _existing(db, into)
         _move(db, tag, kept.parent, kept.name)
 
     return library.catalog.edit("Merge tags", write)
@@ -39,7 +38,7 @@ def delete(library: Library, tag: int) -> Change:
         vocabulary = tags.read_vocabulary(db)
         family = tags.with_descendants(vocabulary, [tag])
         for id in filter(family.__contains__, reversed(vocabulary)):
-            _drop(db, id)
+            tags.drop(db, id)
 
     return library.catalog.edit("Delete tag", write)
 
@@ -64,35 +63,13 @@ def set_favourite(library: Library, tag: int, key: int | None) -> Change:
 def _move(db: Database, tag: int, parent: int | None, name: str) -> None:
     if parent in tags.with_descendants(tags.read_vocabulary(db), [tag]):
         raise SlidekinError("A tag cannot go inside itself.")
-    _place(db, tag, parent, name)
+    _existing(db, tag)
+    tags.place(db, tag, parent, name)
     for moved in tags.read_vocabulary(db).values():
         tags.parse_path(moved.path)  # Refuses a tree that has grown too deep.
 
 
-def _place(db: Database, tag: int, parent: int | None, name: str) -> None:
-    twin = tags.child_named(db, parent, name)
-    if twin is None or twin == tag:
-        sql = "UPDATE tags SET parent_id = ?, name = ?, key = ? WHERE id = ?"
-        db.execute(sql, [parent, name, fold(name), tag])
-        return
-    # Frees the name, which one of its own children may be about to take.
-    db.execute("UPDATE tags SET key = '|' || id WHERE id = ?", [tag])
-    for child in db.execute("SELECT id, name FROM tags WHERE parent_id = ?", [tag]).fetchall():
-        _place(db, child[0], twin, child[1])
-    # Where one tag was applied and the other rejected, the merged tag applies.
-    db.execute(
-        """
-        INSERT OR IGNORE INTO marks (item_id, region_id, tag_id, origin)
-        SELECT item_id, region_id, ?, origin FROM marks WHERE tag_id = ?
-        """,
-        [twin, tag],
-    )
-    sql = "SELECT item_id, region_id, origin FROM taggings WHERE tag_id = ?"
-    for item, region, origin in db.execute(sql, [tag]).fetchall():
-        marks.put(db, [Target(item, region)], twin, origin)
-    _drop(db, tag)
-
-
-def _drop(db: Database, tag: int) -> None:
-    db.execute("DELETE FROM marks WHERE tag_id = ?", [tag])
-    db.execute("DELETE FROM tags WHERE id = ?", [tag])
+def _existing(db: Database, tag: int) -> tags.Tag:
+    if found := tags.read_vocabulary(db).get(tag):
+        return found
+    raise SlidekinError(GONE)
