@@ -1,9 +1,10 @@
 """Regions in and out as GeoJSON, and a part of a picture out as a picture."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -17,13 +18,13 @@ from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
 
-_PROBLEMS_SHOWN = 10
-
 
 class Exchange(QObject):
     def __init__(self, window: Window, on_view: OnView) -> None:
         super().__init__(window)
         self._window, self._on_view = window, on_view
+
+        window.dropped.connect(self._take_dropped)
 
         def shareable() -> bool:
             return on_view.item is not None and not on_view.item.private
@@ -106,6 +107,11 @@ class Exchange(QObject):
             window, "Save picture", "Pictures (*.png *.jpg)", "picture.png", save
         )
 
+    def _take_dropped(self, data: QMimeData) -> None:
+        for url in data.urls():
+            if (path := Path(url.toLocalFile())).suffix.lower() in geojson.SUFFIXES:
+                self._import(path)
+
     def _import_onto(self) -> None:
         if item := self._on_view.item:
             dialogs.choose_file(
@@ -141,14 +147,11 @@ class Exchange(QObject):
         )
 
     def _tell(self, news: str, problems: list[str]) -> None:
-        if not problems:
+        listing = partial(dialogs.tell_problems, self._window, news, problems)
+        if problems and self._window.state.hide_names:
+            text = f"The list of {counted(len(problems), 'problem')} holds names."
+            dialogs.ask(self._window, news, text, {"Show it": listing}, "Close")
+        elif problems:
+            listing()
+        else:
             self._window.status.say(news)
-            return
-        lines = problems[:_PROBLEMS_SHOWN]
-        if more := len(problems) - len(lines):
-            lines.append(f"And {more:,} more.")
-        if self._window.state.hide_names:
-            lines = [
-                f"There were {len(problems):,} problems. Show names and try again to see them."
-            ]
-        dialogs.tell(self._window, news, "\n".join(lines))

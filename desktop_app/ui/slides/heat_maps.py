@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox
 
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.tags import Tag
@@ -80,13 +79,15 @@ class HeatMaps(QObject):
         if self._on and self._tag is not None:
             self._switch(False, None)
             return
-        heading, choice = "Show where this tag is likely", QComboBox()
-        choice.setAccessibleName(heading)
-        for tag in self._learned_tags():
-            choice.addItem(readable(tag.path), tag.id)
-        answers: dialogs.Answers = {"Show": lambda: self._switch(True, choice.currentData())}
-        dialogs.Dialog(self._window, heading, choice, answers=answers).open()
-        choice.setFocus()
+        tags = self._learned_tags()
+        dialogs.ask_choice(
+            self._window,
+            "Show where this tag is likely",
+            "Show",
+            lambda place: self._switch(True, tags[place].id),
+            [readable(tag.path) for tag in tags],
+            "It is learned from tagged regions and images, not from tags on whole slides.",
+        )
 
     def _learned_tags(self) -> list[Tag]:
         return [tag for tag in self._state.vocabulary.values() if not tag.filter_only]
@@ -112,7 +113,7 @@ class HeatMaps(QObject):
     def _show(self, heat: Heat) -> None:
         self._ever_drawn = True
         if self._tag is None:
-            self._layer.show(heat, "Like the search", "Least here", "Most here")
+            self._layer.show(heat, "Like the search", "Least", "Most on this slide")
         elif tag := self._state.vocabulary.get(self._tag):
             self._layer.show(heat, tag.name, "Unlikely", "Likely")
 

@@ -15,8 +15,6 @@ from desktop_app.ui.slides.on_view import OnView
 from desktop_app.ui.viewer.shapes import Shape
 from desktop_app.ui.window import Window
 
-_REDRAWN_BY = Change.REGIONS | Change.MARKS | Change.TAGS
-
 
 class Outlining(QObject):
     def __init__(self, window: Window, on_view: OnView) -> None:
@@ -89,7 +87,7 @@ class Outlining(QObject):
     def _drawn(self, spot: Spot) -> None:
         if self._on_view.item and self._on_view.item.id == spot.item:
             self._state.select(spot)
-            self._window.status.say("Press T to tag the region, and Esc to come back to the picture.")
+            self._window.status.say("Press T to tag the region.")
 
     def _pick(self, region: int | None) -> None:
         if not (item := self._on_view.item):
@@ -106,8 +104,10 @@ class Outlining(QObject):
         self._window.viewer.canvas.frame(self._layer.shapes[region].rect)
 
     def _follow_change(self, change: Change) -> None:
-        if change & _REDRAWN_BY:
+        if change & Change.REGIONS:
             self._reader.now()
+        elif change & (Change.MARKS | Change.TAGS):
+            self._reader.soon()
 
     def _follow_selection(self) -> None:
         self._layer.select(self._state.region)
@@ -121,12 +121,17 @@ class Outlining(QObject):
     def _show(self, shapes: list[Shape]) -> None:
         state, item = self._state, self._on_view.item
         self._layer.show(shapes)
-        if item and state.region is not None:
-            # It may have been moved, deleted or undone.
-            shape = self._layer.shapes.get(state.region)
-            state.select(
-                Spot(item.id, shape.rect if shape else None), region=shape.id if shape else None
-            )
+        # The selected region may have been moved, deleted or undone.
+        if (
+            item
+            and state.current
+            and state.current.item == item.id
+            and (rect := state.current.rect)
+        ):
+            if shape := self._layer.shapes.get(state.region or 0):
+                state.select(Spot(item.id, shape.rect), region=shape.id)
+            elif not any(layer.outlines(rect) for layer in self._window.viewer.canvas.layers):
+                state.select(Spot(item.id))
         self._follow_selection()
         self._window.commands.refresh()
 

@@ -38,7 +38,6 @@ class Searching(QObject):
                 contexts=("picture",),
             ),
         )
-        window.commands.action("slide.search_box").setIconText("Find tissue")
         tool.drawn.connect(self._search)
         window.state.query_changed.connect(self._mark)
         on_view.changed.connect(self._mark)

@@ -28,8 +28,8 @@ def add_slide_tools(window: Window) -> None:
     for group in _BUTTONS:
         window.viewer.tools.addSpacing(10)
         for name in group:
-            button = commands.button(f"slide.{name}", with_text=name == "search_box")
-            window.viewer.tools.addWidget(button)
+            text = "Find tissue" if name == "search_box" else ""
+            window.viewer.tools.addWidget(commands.button(f"slide.{name}", text=text))
     canvas.tool_changed.connect(commands.refresh)
     canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     canvas.customContextMenuRequested.connect(

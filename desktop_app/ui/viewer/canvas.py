@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEasingCurve, QPointF, Qt, QTimer, QVariantAnimation, Signal
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
@@ -25,7 +25,9 @@ _MOST_FIT = 3
 _FIT_SHARE, _FOCUS_SHARE = 0.96, 0.45
 # Words that come and go sooner than this would only flicker.
 _PATIENCE_SECONDS = 0.3
-_GLIDE_MS, _COLLECT_MS = 160, 8
+# Where smoothing the tiles takes longer, as on a large screen, it waits until the view is still.
+_SMOOTHING_SECONDS = 0.008
+_GLIDE_MS, _COLLECT_MS, _STILL_MS = 160, 8, 120
 
 
 class Canvas(QWidget):
@@ -58,6 +60,9 @@ class Canvas(QWidget):
         self._glide.valueChanged.connect(self._glide_to)
         self._collector = QTimer(self, interval=_COLLECT_MS)
         self._collector.timeout.connect(self._collect)
+        self._too_slow = False
+        self._moving = QTimer(self, interval=_STILL_MS, singleShot=True)
+        self._moving.timeout.connect(self.update)
         self.destroyed.connect(partial(_drain, self.loader))
         self.installEventFilter(Gestures(self))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -165,8 +170,12 @@ class Canvas(QWidget):
                 text = self.problem or ("Opening…" if self._slow_to_open else "")
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, text)
                 return
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            smooth, began = not (self._too_slow and self._moving.isActive()), time.perf_counter()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
             self.problem = paint_tiles(painter, self.loader, self.loader.pyramid, self.view)
+            if smooth:
+                self._too_slow = time.perf_counter() - began > _SMOOTHING_SECONDS
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for layer in self.layers:
                 painter.save()
@@ -176,6 +185,11 @@ class Canvas(QWidget):
                 rect = caption_rect(painter, text)
                 rect.moveCenter(QPointF(self.width() / 2, self.height() - 6 * MARGIN))
                 draw_caption(painter, rect, text)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._request()
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.view = self.target = replace(self.target, width=self.width(), height=self.height())
@@ -198,6 +212,7 @@ class Canvas(QWidget):
 
     def _set_view(self, view: View) -> None:
         self.view = view
+        self._moving.start()
         self.update()
         self.moved.emit()
 

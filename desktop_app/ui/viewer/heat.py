@@ -13,8 +13,9 @@ from desktop_app.ui.viewer.canvas import Canvas
 from desktop_app.ui.viewer.layer import Layer
 from desktop_app.ui.widgets import plain
 
-# Viridis: it brightens steadily, reads the same to the colour-blind, and ends far from pink.
-_STOPS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+# As #aarrggbb. They brighten steadily, which the colour-blind can follow, and avoid the pinks and
+# purples of stains. The coldest is nearly clear, so that only what matters is painted over.
+_STOPS = ("#141f5fd0", "#781f8fe0", "#d010c0b0", "#f080e030", "#fffff000")
 _LEGEND_WIDTH = 190
 _MOST_CELLS = 2048
 
@@ -31,9 +32,11 @@ class Heat(NamedTuple):
         origin, extent = starts.min(axis=0), ends.max(axis=0) - starts.min(axis=0)
         # Half a tile to a cell keeps tiles distinct, with only their edges blended.
         cell = max(float(np.median(rects[:, 2:])) / 2, extent.max() / _MOST_CELLS)
+        # A clear border softens the outer edges as it does the inner ones.
+        origin = origin - cell
         first = np.rint((starts - origin) / cell).astype(int)
         spans = np.maximum(np.rint((ends - origin) / cell).astype(int) - first, 1)
-        columns, rows = (first + spans).max(axis=0)
+        columns, rows = (first + spans).max(axis=0) + 1
         grid, colours = np.zeros((rows, columns, 4), np.uint8), _colours(values)
         for across, down in sorted(np.unique(spans, axis=0).tolist(), reverse=True):
             alike = (spans == (across, down)).all(axis=1)
@@ -54,7 +57,7 @@ class HeatMap(Layer):
         self.low, self.high = plain.label(role="muted"), plain.label(role="muted")
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
-        self.opacity.setValue(55)
+        self.opacity.setValue(60)
         self.opacity.setAccessibleName("Heat map opacity")
         self.opacity.valueChanged.connect(lambda: canvas.update())
         ramp = QLabel(scaledContents=True)

@@ -2,15 +2,25 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QPointF, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
 from desktop_app.geometry import Point, Rect
 from desktop_app.ui.viewer.canvas import Canvas
-from desktop_app.ui.viewer.layer import Layer, draw_handle, draw_line, draw_name, is_drag, is_near
+from desktop_app.ui.viewer.layer import (
+    INK,
+    Layer,
+    draw_handle,
+    draw_line,
+    draw_name,
+    is_drag,
+    is_near,
+)
 from desktop_app.ui.viewer.shapes import Shape, shifted, with_corner
 from desktop_app.ui.viewer.tool import REGION_COLOUR
 
+_LEAST_PIXELS = 2
 _MOST_HANDLES = 40
 _MOST_CAPTIONS = 40
 _LEAST_CAPTIONED_PIXELS = 24
@@ -25,6 +35,7 @@ class Regions(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.shapes: dict[int, Shape] = {}
+        self._ids, self._rects = np.zeros(0, int), np.zeros((0, 4), int)
         self._selected: int | None = None
         # The shape as it was, where it was taken hold of, and by which corner.
         self._held: tuple[Shape, Point, int | None] | None = None
@@ -35,6 +46,8 @@ class Regions(Layer):
 
     def show(self, shapes: list[Shape]) -> None:
         self.shapes = {shape.id: shape for shape in shapes}
+        self._ids = np.array([shape.id for shape in shapes], int)
+        self._rects = np.array([shape.rect for shape in shapes], int).reshape(-1, 4)
         self.canvas.update()
 
     def select(self, region: int | None) -> None:
@@ -42,7 +55,8 @@ class Regions(Layer):
         self.canvas.update()
 
     def reset(self) -> None:
-        self.shapes, self._selected, self._held = {}, None, None
+        self._selected = self._held = None
+        self.show([])
 
     def outlines(self, rect: Rect) -> bool:
         return any(shape.rect == rect for shape in self.shapes.values())
@@ -67,7 +81,7 @@ class Regions(Layer):
         return True
 
     def drag(self, spot: QPointF) -> None:
-        if self._held is None or self.canvas.bounds is None:
+        if self._held is None or self.canvas.bounds is None or self.selected is None:
             return
         shape, start, corner = self._held
         view = self.canvas.view
@@ -83,28 +97,39 @@ class Regions(Layer):
             self.canvas.update()
 
     def release(self, spot: QPointF) -> None:
+        self.drag(spot)
         held, self._held = self._held, None
         if held and (shape := self.selected) and shape.outline != held[0].outline:
             self.reshaped.emit(shape.id, shape.outline)
 
     def paint(self, painter: QPainter) -> None:
         view, selected = self.canvas.view, self.selected
-        in_view, transform = view.rect, view.transform
-        shapes = [shape for shape in self.shapes.values() if shape.rect.intersection(in_view).area]
-        wide = sum(len(shape.outline) for shape in shapes) <= _MOST_WIDE_CORNERS
-        for shape, line in ((it, transform.map(ring)) for it in shapes for ring in it.rings):
+        shapes, transform = self._in_view(), view.transform
+        lines = [(it, transform.map(line)) for it in shapes for line in it.lines(view.zoom)]
+        wide = sum(line.size() + 4 for _, line in lines) <= _MOST_WIDE_CORNERS
+        for shape, line in lines:
             if wide:
                 draw_line(painter, line, _colour(shape), 3 if shape is selected else 1.5)
             else:
-                painter.setPen(QPen(QColor("white") if shape is selected else _colour(shape), 0))
+                painter.setPen(INK if shape is selected else _colour(shape))
                 painter.drawPolyline(line)
         large = [it for it in shapes if it.rect.width * view.zoom >= _LEAST_CAPTIONED_PIXELS]
         named = [it for it in large if it.caption and it is not selected][:_MOST_CAPTIONS]
         for shape in [*named, selected] if selected else named:
-            top = view.to_screen(*min(shape.outline, key=lambda point: point[::-1]))
+            top = view.to_screen(*shape.top)
             draw_name(painter, top, shape.caption or "No tag yet", _colour(shape))
         for handle in self._handles(selected) if selected else ():
             draw_handle(painter, handle)
+
+    def _in_view(self) -> list[Shape]:
+        seen, (x, y, width, height) = self.canvas.view.rect, self._rects.T
+        overlapping = (
+            (x < seen.right) & (x + width > seen.x) & (y < seen.bottom) & (y + height > seen.y)
+        )
+        visible = overlapping & (np.maximum(width, height) * self.canvas.view.zoom >= _LEAST_PIXELS)
+        # The selected one may have been dragged since the rectangles were taken.
+        visible |= self._ids == self._selected
+        return [self.shapes[id] for id in self._ids[visible].tolist()]
 
     def _handles(self, shape: Shape) -> list[QPointF]:
         if len(shape.outline) > _MOST_HANDLES or len(shape.rings) > 1:
@@ -114,7 +139,9 @@ class Regions(Layer):
     def _region_at(self, spot: QPointF) -> int | None:
         """The smallest, so that one inside another can be reached."""
         point = self.canvas.view.to_picture(spot)
-        around = [shape for shape in self.shapes.values() if shape.contains(point)]
+        around = [
+            shape for shape in self._in_view() if shape.contains(point, self.canvas.view.zoom)
+        ]
         return min(around, key=lambda shape: shape.rect.area).id if around else None
 
 

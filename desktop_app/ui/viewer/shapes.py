@@ -1,12 +1,17 @@
 """A region as the viewer draws it, and what dragging does to its outline."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, Qt
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPolygonF
 
 from desktop_app.geometry import Point, Rect
 from desktop_app.rings import rings_of
+
+_FINEST_PIXELS = 3
 
 
 @dataclass
@@ -15,17 +20,26 @@ class Shape:
     outline: list[Point]
     caption: str = ""
     colour: str | None = None
-    rect: Rect = field(init=False)
-    # The edge, then any holes: closed, and in pixels of the picture.
-    rings: list[QPolygonF] = field(init=False)
 
     def __post_init__(self) -> None:
         self.rect = Rect.around(self.outline)
-        self.rings = [_closed(ring) for ring in rings_of(self.outline)]
+        self.top = min(self.outline, key=lambda point: point[::-1])
+        # The edge, then any holes.
+        self.rings = [np.array(ring) for ring in rings_of(self.outline)]
+        self._lines: dict[int, list[QPolygonF]] = {}
 
-    def contains(self, point: Point) -> bool:
-        spot = QPointF(*point)
-        return sum(it.containsPoint(spot, Qt.FillRule.OddEvenFill) for it in self.rings) % 2 == 1
+    def lines(self, zoom: float) -> list[QPolygonF]:
+        """The rings, closed, less the corners that are too close together to see at that zoom."""
+        step = 2 ** max(math.floor(math.log2(_FINEST_PIXELS / zoom)), 0)
+        if step not in self._lines:
+            self._lines[step] = [_closed(_thinned(ring, step)) for ring in self.rings]
+        return self._lines[step]
+
+    def contains(self, point: Point, zoom: float) -> bool:
+        spot, rule = QPointF(*point), Qt.FillRule.OddEvenFill
+        if not QRectF(*self.rect).contains(spot):
+            return False
+        return sum(line.containsPoint(spot, rule) for line in self.lines(zoom)) % 2 == 1
 
 
 def untangled(outline: list[Point]) -> list[Point]:
@@ -58,3 +72,9 @@ def with_corner(outline: list[Point], corner: int, at: Point) -> list[Point]:
 
 def _closed(ring: list[Point]) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in (*ring, ring[0])])
+
+
+def _thinned(ring: NDArray[np.float64], step: int) -> list[Point]:
+    cells = ring // step
+    moved_on = np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)]
+    return ring[moved_on].tolist()

@@ -82,6 +82,8 @@ class Viewer(QWidget):
             self.beside.show()
             self.beside.show_picture(canvas.path, canvas.mpp, self.query.rect or canvas.target)
             self.beside_query.mark(self.query.rect)
+            if self.query.rect:
+                canvas.frame(self.query.rect, glide=False)
             self.beside_changed.emit()
 
     def close_beside(self) -> None:

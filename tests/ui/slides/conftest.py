@@ -66,10 +66,6 @@ class Pathologist:
         self.press("Return")
         self.see()
 
-    def tag(self, text):
-        self._user.tag(text)
-        self.press("Esc")
-
     def see(self):
         canvas = self.canvas
         self.wait(lambda: canvas.bounds and not canvas.loader.busy and canvas.view == canvas.target)

@@ -19,14 +19,15 @@ def captions(user):
     return [shape.caption for shape in user.viewer.regions.shapes.values()]
 
 
-def brightness(user, x, y):
-    """Of the heat map, which brightens with its value."""
-    image, rect = user.viewer.heat_map.heat
-    column, row = (
-        (x - rect.x) * image.width() // rect.width,
-        (y - rect.y) * image.height() // rect.height,
-    )
-    return image.pixelColor(column, row).green()
+def hotter_half(user):
+    """The heat map grows more opaque with its value."""
+    image = user.viewer.heat_map.heat.image
+    columns = [
+        sum(image.pixelColor(x, y).alpha() for y in range(image.height()))
+        for x in range(image.width())
+    ]
+    left, right = sum(columns[: len(columns) // 2]), sum(columns[len(columns) // 2 :])
+    return "left" if left > 1.2 * right else "right" if right > 1.2 * left else None
 
 
 def test_a_box_finds_that_tissue_in_another_slide_and_a_click_goes_there(user):
@@ -44,7 +45,7 @@ def test_a_box_finds_that_tissue_in_another_slide_and_a_click_goes_there(user):
     assert user.canvas.view.x == found.rect.x + found.rect.width / 2
 
     user.press("H")
-    assert brightness(user, 200, 400) > brightness(user, 700, 400)
+    assert hotter_half(user) == "left"
     user.click_button("Hide the heat map")
     assert user.viewer.heat_map.heat is None
 
@@ -105,9 +106,9 @@ def test_tagged_regions_give_suggestions_and_a_heat_map_on_another_slide(user):
     user.press("Shift+H")
     user.answer("Show")
     assert user.viewer.heat_map.title.text() == "glands"
-    assert brightness(user, 700, 400) > brightness(user, 200, 400)
+    assert hotter_half(user) == "right"
     user.open("a.svs")
-    assert brightness(user, 700, 400) < brightness(user, 200, 400)
+    assert hotter_half(user) == "left"
 
 
 def test_a_picture_with_no_tiles_says_why_it_has_no_heat_map(user):
@@ -133,6 +134,11 @@ def test_regions_go_out_to_geojson_and_come_back(user, tmp_path):
     user.pick_file(folder)
     assert user.dialog().heading.text() == "Read 1 region from 1 file."
     user.answer("Close")
+    assert captions(user) == ["glands"]
+
+    user.press("Ctrl+Z")
+    assert captions(user) == []
+    user.drop(folder / "a.geojson")
     assert captions(user) == ["glands"]
 
     user.open("b.svs")

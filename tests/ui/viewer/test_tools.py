@@ -122,7 +122,8 @@ def test_a_heat_map_colours_its_tiles_and_fades_with_the_slider(at_20x):
     heat_map.show(Heat.of(rects, np.array([0.0, 1.0])), "<b>tumour</b>", "Low", "High")
     heat_map.opacity.setValue(100)
     low, none, high = (at_20x.colour_at((x, 30_000)) for x in (39_800, 40_000, 40_200))
-    assert (low, none, high) == ((0x44, 0x01, 0x54), tissue, (0xFD, 0xE7, 0x25))
+    assert (none, high) == (tissue, (0xFF, 0xF0, 0))
+    assert low != tissue and low == pytest.approx(tissue, abs=20)
     assert heat_map.legend.isVisible()
     heat_map.opacity.setValue(0)
     assert at_20x.colour_at((40_200, 30_000)) == tissue
