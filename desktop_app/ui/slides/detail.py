@@ -112,7 +112,8 @@ class Detail(QObject):
 
     def _follow_view(self) -> None:
         item = self._on_view.item
-        if (subject := item and (item.id, item.kind, item.content, item.mpp)) != self._estimated:
+        subject = (item.id, item.kind, item.content, item.mpp) if item else None
+        if subject != self._estimated:
             self._estimated = subject
             self._dwell.stop()
             self._take(None)

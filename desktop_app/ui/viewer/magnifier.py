@@ -35,7 +35,7 @@ class Magnifier(QFrame):
             self.buttons[text].setFocusPolicy(Qt.FocusPolicy.TabFocus)
         divider = plain.frame("card")
         divider.setFixedWidth(1)
-        parts = self.reading, divider, 4, *self.buttons.values()
+        parts: list[plain.Part] = [self.reading, divider, 4, *self.buttons.values()]
         self.setLayout(plain.row(*parts, margins=4, spacing=0))
         canvas.float_over(self, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight)
         canvas.changed.connect(self._refresh)
