@@ -119,17 +119,10 @@ def first_schema(db: Database) -> None:
             position INTEGER NOT NULL,
             UNIQUE (album_id, item_id)
         );
-    """)
-
-
-@migrations()
-def kept_pairs(db: Database) -> None:
-    # Near duplicates of which the user wants both.
-    db.execute("""
         CREATE TABLE kept_pairs (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             first_id INTEGER NOT NULL REFERENCES items,
             second_id INTEGER NOT NULL REFERENCES items,
             UNIQUE (first_id, second_id)
-        )
+        );
     """)
