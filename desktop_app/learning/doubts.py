@@ -29,7 +29,7 @@ def doubted_tags(
     space: Space, examples: Examples, tuning: Tuning, report: Report = silent
 ) -> list[Doubt]:
     """Every applied tag that has other examples to be checked against, most doubted first."""
-    tuning = replace(tuning.for_views(space, examples.views), ridge=RIDGE, bias=0.0)
+    tuning = tuning.for_views(space, examples.views)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(examples.tagged))
     parts = max(1, -(-len(rows) // CALIBRATED_EXAMPLES))
     doubts: list[Doubt] = []
@@ -45,7 +45,8 @@ def doubted_tags(
 
 
 def _chances(space: Space, trial: Trial, tuning: Tuning) -> Floats:
-    clues = tuning.held_out(trial), trial.onse_profiles(space), trial.specific
+    scores = trial.kernel_scores(tuning.similarity, RIDGE)[0]
+    clues = scores, trial.onse_profiles(space), trial.specific
     return Calibration.fit(*clues, trial.tags, trial.judged).chances(*clues)
 
 

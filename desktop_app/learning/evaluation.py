@@ -10,10 +10,10 @@ from desktop_app.learning.arrays import Flags, Floats, Ints, sample, take
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.folds import Groups
 from desktop_app.learning.measures import (
-    ANNOTATIONS,
     annotation,
     precisions,
     share_a_tag,
+    tags_to_give,
     top_tags,
 )
 from desktop_app.learning.model import METHODS, SHOWN_CHANCE, Model, Rows
@@ -94,7 +94,7 @@ def evaluate(
             finished.append(fold.run(share, METHODS if share == 1 else ("best",)))
 
     truth = np.vstack([fold.truth for fold in folds])
-    given = int(min(ANNOTATIONS, np.ceil(truth.sum(axis=1).mean() - 0.25)))
+    given = tags_to_give(truth)
     shown = np.vstack([run.shown for run in runs[1]])
     return Evaluation(
         examples=int(everything.truthful.sum()),

@@ -13,6 +13,7 @@ from desktop_app.learning.examples import Examples
 from desktop_app.learning.similarity import Similarity
 from desktop_app.progress import Report, silent
 
+RIDGE = 0.3
 EXACT_LIMIT = 6000
 MOST_LANDMARKS = 5000
 LANDMARK_WORK = 1e12  # images x landmarks², which is what the landmark form costs

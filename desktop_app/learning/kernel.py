@@ -17,13 +17,14 @@ from desktop_app.learning.arrays import (
     take,
 )
 from desktop_app.learning.examples import Examples
+from desktop_app.learning.interrelation import RIDGE
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report
 
 MOST_REJECTIONS = 2000
 MOST_NEWCOMERS = 200
-WEAK_RIDGE = 0.5
+WEAK_RIDGE = 2 * RIDGE
 NO_KEY = np.iinfo(np.int64).min
 
 
@@ -49,7 +50,7 @@ class Kernel:
             keys, tags = examples.keys[rows], examples.labels[rows] > 0
             points = similarity.points(take(examples.views, rows))
             weights = interrelation.landmark_weights(
-                similarity, examples, rows, rejecting, tuning.ridge, tuning.bias, report
+                similarity, examples, rows, rejecting, RIDGE, tuning.bias, report
             )
         else:
             keys, points, tags, weights = _exact(
@@ -85,8 +86,8 @@ class Kernel:
         """What a landmark adds to its own scores, judged from its nearest fellows."""
         near = largest(cosines, 200)
         points = self.points[np.append(near[near != landmark], landmark)]
-        system = tuning.similarity.between(points, points) + tuning.ridge * np.eye(len(points))
-        unexplained = np.linalg.cholesky(system)[-1, -1] ** 2 - tuning.ridge
+        system = tuning.similarity.between(points, points) + RIDGE * np.eye(len(points))
+        unexplained = np.linalg.cholesky(system)[-1, -1] ** 2 - RIDGE
         return np.float32(unexplained) * self.weights[landmark]
 
 
@@ -97,7 +98,7 @@ def _exact(
     keys, points, tags = tagged.keys, similarity.points(tagged.views), tagged.labels > 0
     if not len(keys):
         return keys, points, tags, np.zeros(tags.shape, np.float32)
-    ridges = np.full(len(keys), tuning.ridge, np.float32)
+    ridges = np.full(len(keys), RIDGE, np.float32)
     if tagged.all_alike and count(tuning.background):
         # With nothing to tell the tag from, the rest of the catalog stands in, as weak negatives.
         others = _unlike(similarity.points(tuning.background), points, tuning)
@@ -109,7 +110,7 @@ def _exact(
     if len(rejecting):
         further = similarity.points(rejecting.views)
         across, among = similarity.between(points, further), similarity.between(further, further)
-        weights = exact.with_rejections(weights, across, among, rejecting.labels < 0, tuning.ridge)
+        weights = exact.with_rejections(weights, across, among, rejecting.labels < 0, RIDGE)
         keys, points = np.append(keys, rejecting.keys), np.vstack([points, further])
         tags = np.pad(tags, ((0, len(further)), (0, 0)))
     return keys, points, tags, np.ascontiguousarray(weights)

@@ -51,11 +51,22 @@ def top_tags(scores: Floats, most: int = ANNOTATIONS) -> Flags:
     return given
 
 
-def annotation(given: Flags, truth: Flags) -> Annotation:
-    """Precision and recall averaged over the tags that occur, and F1 from those two means."""
+def tags_to_give(truth: Flags) -> int:
+    """The papers give each image five, which is too many where images have one or two."""
+    return int(np.clip(np.ceil(truth.sum(axis=1).mean() - 0.25), 1, ANNOTATIONS))
+
+
+def tag_rates(given: Flags, truth: Flags) -> tuple[Floats, Floats]:
+    """The precision and recall of each tag that occurs."""
     occurs = truth.any(axis=0)
-    right = (given & truth).sum(axis=0)[occurs]
-    precision = float(np.mean(right / np.maximum(given.sum(axis=0)[occurs], 1)))
-    recall = float(np.mean(right / truth.sum(axis=0)[occurs]))
+    given, truth = given[:, occurs], truth[:, occurs]
+    right = (given & truth).sum(axis=0)
+    return right / np.maximum(given.sum(axis=0), 1), right / truth.sum(axis=0)
+
+
+def annotation(given: Flags, truth: Flags) -> Annotation:
+    """Precision and recall averaged over tags, and F1 from those two means."""
+    precisions, recalls = tag_rates(given, truth)
+    precision, recall = float(precisions.mean()), float(recalls.mean())
     f1 = 2 * precision * recall / (precision + recall + TINY)
-    return Annotation(precision, recall, f1, int(np.count_nonzero(right)))
+    return Annotation(precision, recall, f1, int(np.count_nonzero(recalls)))

@@ -8,7 +8,7 @@ from desktop_app.learning.measures import ANNOTATIONS
 QUERY_TAGS = 24  # the query's likeliest tags; the rest are too unlikely to change a ranking
 CORRELATION = 1.8  # how fast two images' tags come to agree as their cosine grows
 FURTHER_TAGS = 0.2  # the share of the score that is for having more than one tag in common
-WORTH_SUGGESTING = 0.15
+WORTH_SUGGESTING = 0.1
 SHORT_LIST = 15
 
 

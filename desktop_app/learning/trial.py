@@ -27,11 +27,10 @@ class Trial:
         # A tag with no example left could not have been suggested, so it is no miss.
         self.judged: Flags = known & (examples.truthful & (known & self.tags).any(axis=1))[:, None]
 
-    def kernel_scores(self, similarity: Similarity, ridge: float, bias: float) -> Floats:
+    def kernel_scores(self, similarity: Similarity, ridge: float) -> tuple[Floats, Floats]:
+        """The scores with no label bias, and what a bias of 1 adds to them."""
         points = similarity.points(self.examples.views)
-        exact = Exact(similarity.between(points, points), ridge)
-        scores, lifts = exact.held_out(self.tags, self.groups.ids)
-        return scores + bias * lifts
+        return Exact(similarity.between(points, points), ridge).held_out(self.tags, self.groups.ids)
 
     def onse_profiles(self, space: Space) -> Floats:
         words = space.word_shares(self.examples.views)

@@ -1,12 +1,12 @@
 """Settings chosen by cross-validation on the user's own tags, leaving cases out whole."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from desktop_app.learning.arrays import (
     TINY,
+    Flags,
     Floats,
     Storable,
     Views,
@@ -19,7 +19,8 @@ from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.familiarity import Familiarity
 from desktop_app.learning.folds import STAND_IN_CASES, Groups
-from desktop_app.learning.measures import precisions, share_a_tag
+from desktop_app.learning.interrelation import RIDGE
+from desktop_app.learning.measures import precisions, share_a_tag, tag_rates, tags_to_give, top_tags
 from desktop_app.learning.ranking import agreement, blend
 from desktop_app.learning.similarity import SAME_IMAGE, Graph, Similarity
 from desktop_app.learning.space import Space
@@ -34,6 +35,8 @@ GRAPH_ANCHORS = 2000
 GRAPH_USELESS_AT = 600  # examples; with more, tags say more than chains of neighbours do
 BACKGROUND_ROWS = 400
 COLOUR_SHARE = 0.2
+SHARPNESSES = (0.75, 3.0)
+BIASES = (0.0, 0.25, 0.5)  # more would lift rare tags further, but spoil the ranking
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,6 @@ class Tuning(Storable):
 
     looks: dict[str, float] = field(default_factory=dict)  # each view's share of a visual score
     similarity: Similarity = field(default_factory=lambda: Similarity({}))
-    ridge: float = 0.1
     bias: float = 0.0  # the interrelation paper's βN / 2
     calibration: Calibration = field(default_factory=Calibration)
     familiarity: Familiarity = field(default_factory=Familiarity)
@@ -56,39 +58,37 @@ class Tuning(Storable):
         # Colour is part of how a thing looks, but gives the slide away: tags must earn it.
         return Tuning(_weights(space, views, COLOUR_SHARE), Similarity(_weights(space, views, 0)))
 
-    def held_out(self, trial: Trial) -> Floats:
-        return trial.kernel_scores(self.similarity, self.ridge, self.bias)
-
 
 def tune(space: Space, examples: Examples, background: Views, report: Report = silent) -> Tuning:
     """`background` is a random sample of the catalog's rows, tagged or not."""
     tuning = Tuning().for_views(space, examples.views)
-    tuning = replace(
-        tuning, background=take(background, sample(count(background), BACKGROUND_ROWS))
-    )
+    kept = sample(count(background), BACKGROUND_ROWS)
+    tuning = replace(tuning, background=take(background, kept))
     taught, examples = int(examples.tagged.sum()), examples.to_judge(CALIBRATED_EXAMPLES)
     if not len(examples):
         return tuning
 
     trial = Trial(examples, Groups.of(examples))
-    if trial.judged.any(axis=1).sum() >= FEWEST_TO_CHOOSE_BY and not examples.all_alike:
-        tuning = _search(space, _harder_trial(examples), tuning, report)
-    report(STAGE, 3, 5)
+    judged = trial.judged.any(axis=1)
+    if judged.sum() >= FEWEST_TO_CHOOSE_BY and not examples.all_alike:
+        tuning = replace(tuning, similarity=_search(space, examples, tuning, report))
+    report(STAGE, 2, 4)
     tuning = _with_graph(tuning, background, taught)
-    if not trial.judged.any():
+    if not judged.any():
         return tuning
-    held_out = trial.cosines(tuning.similarity.weights).max(axis=1)[trial.judged.any(axis=1)]
+    held_out = trial.cosines(tuning.similarity.weights).max(axis=1)[judged]
     untagged = _nearest_example(examples, background, tuning.similarity)
     tuning = replace(tuning, familiarity=Familiarity.fit(held_out, untagged))
     if examples.all_alike:
         return tuning
-    kernel, profiles = tuning.held_out(trial), trial.onse_profiles(space)
-    report(STAGE, 4, 5)
-    calibration = Calibration.fit(kernel, profiles, trial.specific, trial.tags, trial.judged)
-    appearance = _appearance(
-        trial, calibration.chances(kernel, profiles, trial.specific), trial.cosines(tuning.looks)
-    )
-    return replace(tuning, calibration=calibration, appearance=appearance)
+
+    scores, lifts = trial.kernel_scores(tuning.similarity, RIDGE)
+    report(STAGE, 3, 4)
+    bias = _bias(scores[judged], lifts[judged], trial.tags[judged])
+    clues = scores + bias * lifts, trial.onse_profiles(space), trial.specific
+    calibration = Calibration.fit(*clues, trial.tags, trial.judged)
+    appearance = _appearance(trial, calibration.chances(*clues), trial.cosines(tuning.looks))
+    return replace(tuning, bias=bias, calibration=calibration, appearance=appearance)
 
 
 def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dict[str, float]:
@@ -98,38 +98,38 @@ def _weights(space: Space, views: Views, colour: float, leader: str = "") -> dic
     return {name: parts[name] * scale if name in parts else colour for name in views}
 
 
-def _harder_trial(examples: Examples) -> Trial:
-    """A quick trial with coarse stand-ins for cases, since any leak favours the wrong settings."""
+def _search(space: Space, examples: Examples, tuning: Tuning, report: Report) -> Similarity:
+    """The views and then the sharpness, each left as it is unless another is clearly better."""
     some = examples.to_judge(SEARCHED_EXAMPLES)
-    return Trial(some, Groups.of(some, STAND_IN_CASES // 2))
+    # Coarser stand-ins for cases, since any leak between groups favours the wrong settings.
+    trial = Trial(some, Groups.of(some, STAND_IN_CASES // 2))
+
+    def best(options: list[Similarity], step: int) -> Similarity:
+        losses = []
+        for option in options:
+            report(STAGE, step, 4)
+            losses.append(trial.errors(trial.kernel_scores(option, RIDGE)[0]))
+        return options[_clearly_least(losses)]
+
+    usual, views = tuning.similarity, some.views
+    mixes = [_weights(space, views, colour, name) for colour in (0, COLOUR_SHARE) for name in views]
+    distinct = {tuple(mix.values()): mix for mix in [usual.weights, *mixes]}
+    chosen = best([replace(usual, weights=mix) for mix in distinct.values()], 0)
+    return best([chosen, *(replace(chosen, sharpness=other) for other in SHARPNESSES)], 1)
 
 
-def _search(space: Space, trial: Trial, tuning: Tuning, report: Report) -> Tuning:
-    """One kind of setting at a time, leaving each as it is unless another is clearly better."""
-    views, errors = trial.examples.views, trial.errors(tuning.held_out(trial))
-
-    def varied(**changes: object) -> Tuning:
-        return replace(tuning, similarity=replace(tuning.similarity, **changes))  # type: ignore[arg-type]
-
-    def best(options: Iterable[Tuning]) -> tuple[Tuning, Floats]:
-        found = [(option, trial.errors(option.held_out(trial))) for option in options]
-        clear = [pair for pair in found if _clearly_positive(errors - pair[1])]
-        return min(clear, key=lambda pair: float(pair[1].sum()), default=(tuning, errors))
-
-    report(STAGE, 0, 5)
-    mixes = [_weights(space, views, c, name) for c in (0, COLOUR_SHARE) for name in views]
-    distinct = {tuple(mix.values()): mix for mix in mixes if mix != tuning.similarity.weights}
-    tuning, errors = best(varied(weights=mix) for mix in distinct.values())
-    report(STAGE, 1, 5)
-    tuning, errors = best(varied(sharpness=sharpness) for sharpness in (0.75, 3.0))
-    report(STAGE, 2, 5)
-    pairs = ((0.03, 0.0), (0.1, 0.1), (0.5, 0.0), (0.5, 0.25), (0.5, 1.0))
-    return best(replace(tuning, ridge=ridge, bias=bias) for ridge, bias in pairs)[0]
+def _bias(scores: Floats, lifts: Floats, tags: Flags) -> float:
+    """Judged as in the paper, by the precision and recall of each tag, however rare."""
+    most = tags_to_give(tags)
+    rates = [tag_rates(top_tags(scores + bias * lifts, most), tags) for bias in BIASES]
+    return BIASES[_clearly_least([2 - precision - recall for precision, recall in rates])]
 
 
-def _clearly_positive(gains: Floats) -> bool:
-    """Whether the mean of the groups' gains is above two standard errors."""
-    return bool(gains.mean() > 2 * gains.std() / max(len(gains) - 1, TINY) ** 0.5)
+def _clearly_least(losses: list[Floats]) -> int:
+    """The position of the best, among those two standard errors better than the first."""
+    gains = losses[0] - np.stack(losses)
+    errors = gains.std(axis=1) / max(gains.shape[1] - 1, TINY) ** 0.5
+    return int(np.argmax(gains.mean(axis=1) * (gains.mean(axis=1) > 2 * errors)))
 
 
 def _with_graph(tuning: Tuning, background: Views, examples: int) -> Tuning:

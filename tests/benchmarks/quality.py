@@ -18,7 +18,7 @@ import numpy as np
 
 from desktop_app.learning.arrays import largest, stack, take
 from desktop_app.learning.doubts import doubted_tags
-from desktop_app.learning.interrelation import choose_landmarks, landmark_weights
+from desktop_app.learning.interrelation import RIDGE, choose_landmarks, landmark_weights
 from desktop_app.learning.measures import PAGE, annotation, precisions, share_a_tag, top_tags
 from desktop_app.learning.model import METHODS, Rows
 from desktop_app.learning.steering import steer
@@ -227,7 +227,7 @@ def landmark_f1(split):
     tuning, catalog = split.model.tuning, split.catalog
     rows = choose_landmarks(catalog.labels > 0, len(catalog) // 2)
     weights = landmark_weights(
-        tuning.similarity, catalog, rows, rows[:0], tuning.ridge, tuning.bias, silent
+        tuning.similarity, catalog, rows, rows[:0], RIDGE, tuning.bias, silent
     )
     points = [
         tuning.similarity.points(views) for views in (split.queries, take(catalog.views, rows))

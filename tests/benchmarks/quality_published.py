@@ -1,11 +1,11 @@
-"""The two papers' methods with their own features, distances and ranking, as points of comparison."""
+"""The two papers' methods with their own features, distances and ranking, for comparison."""
 
 import numpy as np
 
 from desktop_app.learning import distances, nse
 from desktop_app.learning.arrays import shares
 from desktop_app.learning.interrelation import closed_form
-from desktop_app.learning.measures import annotation, top_tags
+from desktop_app.learning.measures import annotation, tags_to_give, top_tags
 from desktop_app.learning.onse import pseudo_inverse, tag_profiles
 
 PATCHES = 55**2  # of 8 px at a stride of 4, in 224 px
@@ -40,7 +40,7 @@ def interrelation_paper(split):
     distance = distances.MeanDistance.fit(library, {name: DISTANCES[name] for name in library})
     among, across = distance.between(library, library), distance.between(queries, library)
     held = np.arange(len(flags)) % 5 == 0
-    most = int(min(5, np.ceil(flags.sum(axis=1).mean())))
+    most = tags_to_give(flags)
     trials = _weights(among[~held][:, ~held], flags[~held], BETAS)
     quality = [
         annotation(top_tags(among[held][:, ~held] @ w, most), flags[held]).f1 for w in trials
