@@ -1,11 +1,12 @@
 """The frame of the window, and the few services that every controller uses."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from desktop_app.library.library import Library
 from desktop_app.ui import theme
@@ -20,6 +21,7 @@ from desktop_app.ui.viewer.viewer import Viewer
 from desktop_app.ui.watch import CatalogWatch
 from desktop_app.ui.widgets.banners import Banners
 from desktop_app.ui.widgets.plain import column, frame, row
+from desktop_app.ui.widgets.splitter import Splitter
 
 
 def user_settings() -> QSettings:
@@ -49,8 +51,8 @@ class Window(QMainWindow):
         self.pages = QStackedWidget()
         self.viewer = Viewer()
         self.status = StatusBar(self.tasks)
-        self.panes = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
-        self.columns = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self.panes = Splitter(Qt.Orientation.Vertical, [280, 0])
+        self.columns = Splitter(Qt.Orientation.Horizontal, [220, 0, 370])
         self.toolbar_commands, self.toolbar_search, self.toolbar_view = row(), row(), row()
         self._without_panes: set[QWidget] = set()
         self._lay_out()
@@ -111,19 +113,17 @@ class Window(QMainWindow):
                 self.toolbar_commands.addWidget(self.commands.button(command.id, with_text=True))
         self.commands.refresh()
         self.resize(1360, 820)
-        self.columns.setSizes([220, 776, 370])
-        self.panes.setSizes([280, 390])
-        if self.settings.contains("layout/window"):
+        if self.settings.contains("layout/sizes"):
             self.restoreGeometry(self.settings.value("layout/window"))
-            self.columns.restoreState(self.settings.value("layout/columns"))
-            self.panes.restoreState(self.settings.value("layout/panes"))
+            self.columns.wanted, self.panes.wanted = json.loads(
+                str(self.settings.value("layout/sizes"))
+            )
         elif self.screen().availableSize().height() < 900:
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def remember_layout(self) -> None:
         self.settings.setValue("layout/window", self.saveGeometry())
-        self.settings.setValue("layout/columns", self.columns.saveState())
-        self.settings.setValue("layout/panes", self.panes.saveState())
+        self.settings.setValue("layout/sizes", json.dumps([self.columns.wanted, self.panes.wanted]))
         self.settings.sync()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

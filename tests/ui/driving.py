@@ -34,6 +34,8 @@ class User:
     def __init__(self, qtbot, catalog, folders=()):
         self.qtbot = qtbot
         self.session = Session(catalog, list(folders))
+        self.window.showNormal()
+        self.window.resize(1366, 768)
         self.settle()
 
     app = property(lambda self: self.session.controllers)

@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from desktop_app.catalog.changes import Change
 from desktop_app.ui import previews
 from tests.ui.driving import CONTROL, LEFT, NO_KEY, SHIFT
 
@@ -50,6 +51,25 @@ def test_a_tag_search_can_add_probable_matches_marked_as_such(user):
     user.click_image(7)
     user.press("Y")
     assert (user.grid.ids.tolist(), user.grid.guesses) == (shown, {shown[6]})
+
+
+def test_a_selection_of_thousands_is_tagged_as_one_step(user):
+    with user.library.catalog.writing(Change.ITEMS) as db:
+        for _ in range(9):
+            db.execute(
+                "INSERT INTO items (fingerprint, content, missing) SELECT x'00', 1, 1 FROM items"
+            )
+        db.execute("""
+            INSERT INTO locations
+                (item_id, directory_id, name, key, sort_key, size, mtime_ns, present)
+            SELECT id, 1, CAST(id AS BLOB), id, id, 0, 0, 0 FROM items WHERE missing
+        """)
+    user.wait(lambda: len(user.grid.ids) == 12_288)
+    user.press("Ctrl+A")
+    user.tag("archive")
+    assert (user.chips, user.sidebar()["archive"]) == (["archive"], 12_288)
+    user.press("Ctrl+Z")
+    assert (user.chips, user.sidebar()["Untagged"]) == ([], 12_288)
 
 
 def test_selecting_by_clicks_and_by_dragging(user):

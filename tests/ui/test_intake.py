@@ -4,6 +4,7 @@ import time
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QRadioButton
 
 from desktop_app.catalog.filters import Filter
 from desktop_app.errors import SlidekinError
@@ -84,7 +85,7 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
     user.answer("Download")
     assert "There is no connection." in user.texts()
     assert (tries, encoders.current(user.library).name) == (["dinov2"], "dinov2")
-    user.answer("Use DCT instead")
+    user.answer("Use the basic method")
     assert (encoders.current(user.library).name, waiting(user)) == ("dct", 0)
     user.wait(user.result_items)
 
@@ -147,6 +148,16 @@ def test_changing_the_encoder_indexes_again_and_keeps_the_tags(
     user.answer("Change", str(tmp_path / "own"))
     assert encoders.current(user.library).kind == "vit"
     assert (waiting(user), user.tags_of(0)) == (0, ["fat"])
+
+    user.quit()
+    shutil.rmtree(tmp_path / "own")
+    shutil.rmtree(tmp_path / "models")
+    user = start(catalog)
+    user.answer("Close")
+    user.menu("File", "Change the image model")
+    user.dialog().findChildren(QRadioButton)[1].click()
+    user.answer("Change")
+    assert encoders.current(user.library).name == "dct", "a lost model can be replaced"
 
 
 @pytest.mark.parametrize(

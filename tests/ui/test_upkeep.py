@@ -1,4 +1,4 @@
-from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTreeWidget
 
 from desktop_app.catalog.marks import Target
-from desktop_app.library import tagging
+from desktop_app.library import demo, encoders, importing, tagging
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.ui import theme
@@ -103,12 +103,32 @@ def test_a_folder_with_no_catalog_is_not_opened(user, collection):
 
 def test_the_layout_and_theme_are_remembered(user, start):
     user.app.browser.size.setValue(1)
+    user.window.columns.moveSplitter(180, 1)
     user.menu("View", "Theme", "Dark")
     assert theme.colour("panel").name() == theme.DARK.panel
     catalog = user.library.folder
     user.quit()
     again = start(catalog)
+    assert again.window.sidebar.width() == 180
     assert (again.app.browser.size.value(), again.window.settings.value("theme")) == (1, "dark")
+
+
+def test_the_sample_collection_opens_in_a_catalog_of_its_own(
+    start, tmp_path, collection, monkeypatch, quick_workers
+):
+    def fill(library, report):
+        encoders.choose(library, encoders.named("dct"))
+        importing.add(library, [collection / "fat"])
+
+    monkeypatch.setattr(demo, "catalog_folder", lambda: tmp_path / "sample")
+    monkeypatch.setattr(demo, "fill", fill)
+    user = start(tmp_path / "mine")
+    user.click_button("Try the sample collection")
+    user.wait(user.result_items)
+    assert (user.library.folder.name, len(user.grid.ids)) == ("sample", 8)
+    user.click_button("Go to my catalog")
+    assert user.library.folder.name == "mine"
+    assert user.app.importer.welcome.isVisible()
 
 
 def test_f6_goes_round_the_panes(user):
@@ -135,12 +155,20 @@ def test_every_button_has_a_name_and_the_window_fits_a_small_screen(user):
     assert least.width() <= 1280 and least.height() <= 640
 
 
-def test_no_two_commands_share_a_key(user):
-    keys = Counter(
-        (key.toString(), command.within) for command in user.window.commands for key in command.keys
-    )
-    everywhere = {key for key, within in keys if within is None}
-    assert not [key for (key, within), n in keys.items() if n > 1 or (within and key in everywhere)]
+def test_no_key_has_two_meanings_at_once_on_any_page(user):
+    window = user.window
+    user.tag_most()
+    for page in map(window.pages.widget, range(window.pages.count())):
+        window.go_home()
+        user.click_image(6)
+        if page is window.viewer:
+            user.press("Return")
+        window.show_page(page)
+        user.settle()
+        live = [c for c in window.commands if c.enabled() and (c.within or window).isVisible()]
+        for one, other in combinations(live, 2):
+            together = one.within is other.within or None in (one.within, other.within)
+            assert not (together and set(one.keys) & set(other.keys)), (one.id, other.id)
 
 
 def test_every_shortcut_is_on_the_sheet_and_in_the_manual(user):

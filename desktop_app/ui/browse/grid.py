@@ -30,7 +30,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 from desktop_app.library.pictures import Spot
 from desktop_app.ui.state import NO_IDS, Ids
 from desktop_app.ui.tiles import PADDING, Tiles
-from desktop_app.ui.widgets.plain import tooltip
+from desktop_app.ui.widgets.plain import reserve_scroll_bar, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -93,8 +93,7 @@ class Grid(QTableView):
         self.setAccessibleName("Images")
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        reserve_scroll_bar(self)
         self.setTabKeyNavigation(False)
         self.setAutoScroll(False)
         for header in (self.horizontalHeader(), self.verticalHeader()):

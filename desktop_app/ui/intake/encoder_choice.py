@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit, QRadioButton
 
+from desktop_app.errors import SlidekinError
 from desktop_app.features.cards import Card
 from desktop_app.library import encoders
 from desktop_app.progress import Report
@@ -24,19 +25,22 @@ class EncoderChoice(QObject):
         )
 
     def _read(self) -> None:
-        def read() -> tuple[list[Card], Card, str]:
-            current = encoders.current(self._window.library)
-            return encoders.built_in(), current, encoders.device(current)
+        def read() -> tuple[list[Card], str, str]:
+            try:
+                card = encoders.current(self._window.library)
+            except SlidekinError:
+                return encoders.built_in(), "", "The model in use until now cannot be found."
+            return encoders.built_in(), card.name, f"Now: {card.title}, on {encoders.device(card)}."
 
         self._window.tasks.query(read, lambda found: self._ask(*found))
 
-    def _ask(self, built_in: list[Card], current: Card, device: str) -> None:
+    def _ask(self, built_in: list[Card], current: str, about_current: str) -> None:
         choices = {
             card.name: QRadioButton(no_mnemonic(f"{card.title}: {_advice(card)}"))
             for card in sorted(built_in, key=lambda card: card.kind == "dct")
         }
         own = QRadioButton("Your own: a Hugging Face id, a model folder or an ONNX file")
-        name = QLineEdit("" if current.name in choices else current.name)
+        name = QLineEdit("" if current in choices else current)
         name.setAccessibleName("Your own model")
         name.setPlaceholderText("google/vit-base-patch16-224")
         name.textChanged.connect(lambda: own.setChecked(True))
@@ -50,7 +54,7 @@ class EncoderChoice(QObject):
             chosen = next(
                 (key for key, radio in choices.items() if radio.isChecked()), name.text().strip()
             )
-            if chosen and chosen != current.name:
+            if chosen and chosen != current:
                 self._window.tasks.job(
                     "Looking up the model", partial(_look_up, chosen), self._change, lane="previews"
                 )
@@ -62,14 +66,14 @@ class EncoderChoice(QObject):
             own,
             row(24, name, button("Folder…", browse)),
             label(
-                f"Now: {current.title}, on {device}. After a change every image is indexed again "
+                f"{about_current} After a change every image is indexed again "
                 "in the background. All your tags are kept.",
                 "muted",
                 wrap=True,
             ),
             answers={"Change": change},
         )
-        choices.get(current.name, own).setChecked(True)
+        choices.get(current, own).setChecked(True)
         dialog.open()
 
     def _change(self, found: tuple[Card, bool]) -> None:

@@ -21,8 +21,8 @@ from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
 
 LANE = "indexing"
-_BASIC = "Use DCT instead"
-_ABOUT_BASIC = "DCT needs no download, but its results are much weaker. You can change later."
+_BASIC = "Use the basic method"
+_ABOUT_BASIC = "The basic method (DCT) needs no download, but its results are much weaker."
 
 
 class Due(NamedTuple):

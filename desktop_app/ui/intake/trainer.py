@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 
 from desktop_app.catalog.changes import TEACHES, Change
+from desktop_app.errors import SlidekinError
 from desktop_app.library import training
 from desktop_app.library.training import Effort, Trained
 from desktop_app.progress import Report
@@ -65,7 +66,11 @@ class Trainer(QObject):
 
         def stop(error: Exception) -> None:
             self._job = self._waiting = None
-            self._window.tasks.fail(error)
+            if isinstance(error, SlidekinError) and effort == Effort.ROUTINE:
+                # Nobody asked, and it would interrupt again after every tag.
+                self.summary.setText("Learning has stopped. Press Train to see why.")
+            else:
+                self._window.tasks.fail(error)
 
         self._pause.stop()
         if self._job:

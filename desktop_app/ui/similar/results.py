@@ -34,7 +34,7 @@ from desktop_app.ui import theme
 from desktop_app.ui.similar.grouping import Group
 from desktop_app.ui.state import State
 from desktop_app.ui.tiles import PADDING, Tiles
-from desktop_app.ui.widgets.plain import counted, tooltip
+from desktop_app.ui.widgets.plain import counted, reserve_scroll_bar, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _TILE_WIDTH, _BUTTON = 112, 24
@@ -79,8 +79,7 @@ class Results(QListWidget):
         self.setWrapping(True)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        reserve_scroll_bar(self)
         self.setViewportMargins(8, 0, 0, 0)
         self.setMouseTracking(True)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)

@@ -1,6 +1,6 @@
 """The upper right pane: what is selected, its tags, what is suggested for it, and its note."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSizeF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
 
@@ -9,7 +9,7 @@ from desktop_app.ui.tags.chips import TagField
 from desktop_app.ui.widgets.flow import Flow
 from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, label, row, tooltip
 
-_NOTE_LINES = 3
+_MOST_NOTE_LINES = 5
 
 
 class NoteField(QPlainTextEdit):
@@ -19,7 +19,14 @@ class NoteField(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(placeholderText="Write a note", tabChangesFocus=True)
         self.setAccessibleName("Note")
-        self.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
+        self.document().setDocumentMargin(2)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit(QSizeF(0, 1))
+
+    def _fit(self, size: QSizeF) -> None:
+        """A plain text document gives its height in lines."""
+        lines = min(max(round(size.height()), 1), _MOST_NOTE_LINES)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

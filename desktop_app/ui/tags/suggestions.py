@@ -173,7 +173,9 @@ class Suggestions(QObject):
 
     def _fail(self, error: Exception) -> None:
         self._show([])
-        self.hint.setText("None, as its picture cannot be searched with.")
+        # The Similar pane gives the reason.
+        self._heading.hide()
+        self.hint.hide()
         if not isinstance(error, SlidekinError):
             self._window.tasks.fail(error)
 

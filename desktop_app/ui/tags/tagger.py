@@ -204,7 +204,9 @@ class Tagger(QObject):
             rect = state.current.rect if state.current else None
             facts = [state.case_title(item), *_measures(item, rect and rect[2:])]
             name = f"Region of {state.name_of(item)}" if rect else state.name_of(item)
-            return name, " · ".join(fact for fact in facts if fact) or "Not indexed yet"
+            return name, " · ".join(fact for fact in facts if fact) or (
+                "" if item.problem else "Not indexed yet"
+            )
         if count:
             return f"{counted(count, 'image')} selected", "A tag goes on them all"
         match state.query.examples:

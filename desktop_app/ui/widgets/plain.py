@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -121,6 +122,15 @@ def slider(name: str, steps: int) -> QSlider:
     widget.setToolTip(tooltip(name))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return widget
+
+
+def reserve_scroll_bar(view: QAbstractScrollArea) -> None:
+    """Keeps its room, so that tiles do not shift when it comes, but shows it only when of use."""
+    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = view.verticalScrollBar()
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda least, most: bar.setEnabled(most > least))
 
 
 def frame(role: str, layout: QLayout | None = None) -> QFrame:
