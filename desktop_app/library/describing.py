@@ -122,11 +122,7 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
     fetching.prepare(card)
     if rect is None:
         side = min(picture.width, picture.height)
-        overview = jobs.overview_for(picture, card)
-        if picture.kind == "slide":
-            views = jobs.whole_views(picture, mpp, card, overview)
-        else:
-            views = load_encoder(card).encode_query([overview])
+        squares = jobs.tissue_sample(picture, mpp, card) or [jobs.overview_for(picture, card)]
     else:
         if not (box := rect.intersection(picture.bounds)).area:
             size = f"{picture.width:,} × {picture.height:,} pixels"
@@ -134,7 +130,8 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
         rects, squares = jobs.read_squares(picture, sampling.box_squares(box, mpp), card)
         if not squares:
             raise Unreadable("That part of the picture is damaged.")
-        side, views = int(rects[0, 2]), load_encoder(card).encode_query(squares)
+        side = int(rects[0, 2])
+    views = load_encoder(card).encode_query(squares)
     return Description(views, picture.kind == "slide", rect is not None, mpp and side * mpp)
 
 

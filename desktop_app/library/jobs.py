@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from desktop_app.imaging.keywords import read_keywords
 from desktop_app.imaging.opening import open_picture
 from desktop_app.imaging.picture import Picture, Pixels
 from desktop_app.imaging.thumbnails import look, thumbnail_jpeg
-from desktop_app.vectors import Views, averaged
+from desktop_app.vectors import Views, averaged, taken
 
 # The coarse pass takes the coarsest scales that fit in this many tiles: a few seconds' work.
 COARSE_TILES = 450
@@ -39,29 +39,40 @@ class Inspection:
     views: Views
 
 
-def inspect(path: Path, mpp: float | None, card: Card) -> Inspection:
-    with open_picture(path) as picture:
-        overview = overview_for(picture, card)
-        views = whole_views(picture, mpp or picture.mpp, card, overview)
-    try:
-        keywords, warning = read_keywords(path), None
-    except SlidekinError as error:
-        keywords, warning = [], str(error)
-    facts = picture.kind, picture.width, picture.height, picture.mpp
-    return Inspection(*facts, look(overview), thumbnail_jpeg(overview), keywords, warning, views)
+def inspect(
+    files: Sequence[tuple[Path, float | None]], card: Card
+) -> list[Inspection | Unreadable]:
+    """Of files with their pixel sizes. They are encoded together, as a GPU needs them to be."""
+    found: list[Inspection | Unreadable] = []
+    pictures: list[Pixels] = []
+    rows: dict[int, slice] = {}
+    for position, (path, mpp) in enumerate(files):
+        try:
+            inspection, stand_ins = _look_at(path, mpp, card)
+        except Unreadable as error:
+            found.append(error)
+            continue
+        found.append(inspection)
+        rows[position] = slice(len(pictures), len(pictures) + len(stand_ins))
+        pictures += stand_ins
+    views = load_encoder(card).encode(pictures, whole=True) if pictures else {}
+    return [
+        replace(one, views=averaged(taken(views, rows[at]))) if isinstance(one, Inspection) else one
+        for at, one in enumerate(found)
+    ]
 
 
 def overview_for(picture: Picture, card: Card) -> Pixels:
-    """Large enough for the encoder's square to be cut from the short side of a usual photo."""
+    """Large enough for the encoder's square to be made from the short side of a usual photo."""
     return picture.overview(2 * card.side)
 
 
-def whole_views(picture: Picture, mpp: float | None, card: Card, overview: Pixels) -> Views:
-    squares = []
-    if picture.kind == "slide" and (ladder := _ladder(picture, mpp)):
-        rects = ladder[min(ladder, key=lambda level: abs(level - _SLIDE_LEVEL))]
-        squares = read_squares(picture, evenly(rects, _SLIDE_SAMPLE), card)[1]
-    return averaged(load_encoder(card).encode(squares or [overview], whole=True))
+def tissue_sample(picture: Picture, mpp: float | None, card: Card) -> list[Pixels]:
+    """The tiles that stand for a slide as a whole. None for a photo, or a slide with no tissue."""
+    if picture.kind != "slide" or not (ladder := _ladder(picture, mpp)):
+        return []
+    rects = ladder[min(ladder, key=lambda level: abs(level - _SLIDE_LEVEL))]
+    return read_squares(picture, evenly(rects, _SLIDE_SAMPLE), card)[1]
 
 
 def plan(path: Path, mpp: float | None, fine: bool) -> list[Rects]:
@@ -96,6 +107,19 @@ def evenly(rects: Rects | Sequence[Rect], most: int) -> Rects:
     count = min(most, len(rects))
     middles = (np.arange(count) + 0.5) * len(rects) / max(count, 1)
     return np.array(rects, np.int32).reshape(-1, 4)[middles.astype(int)]
+
+
+def _look_at(path: Path, mpp: float | None, card: Card) -> tuple[Inspection, list[Pixels]]:
+    with open_picture(path) as picture:
+        overview = overview_for(picture, card)
+        stand_ins = tissue_sample(picture, mpp or picture.mpp, card) or [overview]
+    try:
+        keywords, warning = read_keywords(path), None
+    except SlidekinError as error:
+        keywords, warning = [], str(error)
+    facts = picture.kind, picture.width, picture.height, picture.mpp
+    small = look(overview), thumbnail_jpeg(overview)
+    return Inspection(*facts, *small, keywords, warning, views={}), stand_ins
 
 
 def _ladder(picture: Picture, mpp: float | None) -> dict[int, Rects]:

@@ -8,8 +8,9 @@ import numpy as np
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.roster import tiling_of
 from desktop_app.catalog.vector_cache import WHOLE, Batch, Depth
-from desktop_app.library.indexing import TILES_A_JOB
+from desktop_app.library import training
 from desktop_app.library.library import Library
+from desktop_app.library.passes import TILES_A_JOB
 from desktop_app.vectors import stacked
 
 TILES_A_SLIDE = 5000
@@ -122,3 +123,15 @@ def add_slides(library, tiles):
         ]
         whole = Batch(id, content, WHOLE, 0, 0 * rects[:1], perturbed.draw(1, encoding.card.views))
         encoding.vectors.put([whole, *batches], [(tiling_of(content, MPP), Depth.FINE)])
+
+
+def built(work, kind, count):
+    """The colon library with this many images, tiles or bare items more. It is kept for next time."""
+    folder = work / f"{kind}-{count}"
+    if not (folder / "built").exists():
+        with copy_of(work / "colon", folder) as library:
+            {"images": add_images, "tiles": add_slides, "items": add_items}[kind](library, count)
+        (folder / "built").touch()
+    with Library(folder) as library:
+        training.train(library)
+    return folder

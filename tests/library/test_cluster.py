@@ -25,7 +25,7 @@ def stored(library):
 def test_a_cluster_gives_a_local_runs_vectors_despite_a_kill_and_an_interruption(
     tmp_path, quick_workers, monkeypatch
 ):
-    monkeypatch.setattr(indexing, "_SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("desktop_app.library.passes._SAVE_EVERY_SECONDS", 0)
     for seed in range(40):
         draw_picture(tmp_path / "in" / f"{seed}.png", seed)
     write_svs(tmp_path / "in" / "slide.svs", tissue(896, 448))

@@ -12,6 +12,7 @@ import pytest
 from desktop_app.catalog.filters import Shelf
 from desktop_app.catalog.marks import Target
 from desktop_app.errors import Unreadable
+from desktop_app.features import devices
 from desktop_app.library import curating, encoders, importing, indexing, jobs, tagging, training
 from desktop_app.library.workers import Workers
 from desktop_app.progress import Cancelled
@@ -38,7 +39,7 @@ def tile_rects(library):
 def slide(empty, tmp_path, monkeypatch):
     """Six by four tiles at 20x, of which the coarse pass takes none."""
     monkeypatch.setattr(jobs, "COARSE_TILES", 8)
-    monkeypatch.setattr(indexing, "TILES_A_JOB", 4)
+    monkeypatch.setattr("desktop_app.library.passes.TILES_A_JOB", 4)
     path = tmp_path / "slide.svs"
     write_svs(path, tissue(1344, 896))
     importing.add(empty, [path])
@@ -66,7 +67,7 @@ def test_a_file_that_goes_before_it_is_indexed_is_missing_rather_than_damaged(em
 
 
 def test_cancelled_indexing_keeps_what_was_done_and_resumes(empty, tmp_path, monkeypatch):
-    monkeypatch.setattr(indexing, "_SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("desktop_app.library.passes._SAVE_EVERY_SECONDS", 0)
     importing.add(empty, [draw_picture(tmp_path / f"{seed}.png", seed) for seed in range(40)])
     with pytest.raises(Cancelled):
         indexing.index(empty, stop_at("Indexing", 3))
@@ -159,3 +160,19 @@ def test_the_coarse_pass_always_takes_some_tiles(slide, monkeypatch):
     monkeypatch.setattr(jobs, "COARSE_TILES", 0)
     [coarsest] = jobs.plan(slide, 0.5, fine=False)
     assert np.all(coarsest[:, 2] == 896)
+
+
+def test_files_encoded_together_get_the_vectors_that_they_get_alone(empty, tmp_path, monkeypatch):
+    paths = [draw_picture(tmp_path / f"{seed}.png", seed) for seed in range(5)]
+    paths[1].write_text("no picture")
+    importing.add(empty, paths)
+    monkeypatch.setattr(devices, "batch_size", lambda card: 4)
+    indexing.index(empty)
+
+    encoding = empty.encoding()
+    stored = {b.item: b.views for b in encoding.vectors.get(encoding.vectors.listing()[0]).values()}
+    assert len(stored) == 4 and item_named(empty, "1.png").status == "unreadable"
+    for path in paths[2:]:
+        [alone] = jobs.inspect([(path, None)], encoding.card)
+        together = stored[item_named(empty, path.name).id]
+        np.testing.assert_allclose(together["colour"], alone.views["colour"], atol=0.01)
