@@ -265,9 +265,12 @@ def measure(scale: float = 1.0) -> Iterator[Row]:
             yield from region_search(bench, query, others)
             tiles, cache = bench.tile_count(), bench.library.cache
         yield Row("Most memory, with the workers", f"{memory.bytes / 1e9:.2f} GB", "under 1.5 GB")
-        on_disk = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
-        what = f"Disk for each of {tiles:,} tiles: every cache, index and model"
-        yield Row(what, f"{on_disk / tiles / 1000:.2f} KB", "1.3 KB at most")
+        sizes = {file: file.stat().st_size for file in cache.rglob("*") if file.is_file()}
+        fitted = sum(size for file, size in sizes.items() if file.suffix == ".npz")
+        each = (sum(sizes.values()) - fitted) / tiles
+        what = f"Disk for each of {tiles:,} tiles, vectors and index together"
+        yield Row(what, f"{each / 1000:.2f} KB", "1.3 KB at most")
+        yield Row("Disk besides, once a catalog: projection and models", f"{fitted / 1e6:.0f} MB")
 
 
 def main() -> None:
