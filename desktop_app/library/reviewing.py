@@ -18,7 +18,7 @@ from desktop_app.catalog.roster import LOOKS_CHANGED, MISSING, PRIVATE, REMOVED,
 from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.tags import Vocabulary, with_descendants
 from desktop_app.geometry import Rect
-from desktop_app.learning.arrays import sample
+from desktop_app.learning.arrays import largest, sample
 from desktop_app.learning.model import SHOWN_CHANCE
 from desktop_app.library import browsing, training
 from desktop_app.library.library import Library
@@ -34,7 +34,7 @@ MOST_PROBABLE = 2000
 SLIDE_SHARE = 1 / 3
 _SHORTLIST = 600
 _EXAMPLES_SHOWN = 4
-_TAGS_TRIED = 8
+_TAGS_TRIED, _RIVALS_WEIGHED = 8, 4
 _NEVER_OFFERED = PRIVATE | REMOVED | LOOKS_CHANGED
 
 # A number is another tag, which the spot gets in place of the page's.
@@ -44,7 +44,8 @@ Flags = NDArray[np.bool_]
 
 class Offer(NamedTuple):
     spot: Spot
-    chance: float
+    # How far the tag scores above its strongest rival: 1 for a sure case, 0 for a toss-up.
+    lead: float
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,16 @@ class Page:
     # A few that have the tag already, to compare with.
     examples: list[Spot]
 
+    @property
+    def spots(self) -> list[Spot]:
+        return [offer.spot for offer in self.offers]
+
 
 def probable(library: Library, tag: int) -> NDArray[np.int64]:
     """Untagged images that probably show the tag, or one nested in it. Likeliest first."""
     if not (known := training.current(library)):
         return np.zeros(0, np.int64)
-    found = _Review(library, known, tag).images(MOST_PROBABLE)
-    return found.items[found.scores >= SHOWN_CHANCE]
+    return _Review(library, known, tag).images(MOST_PROBABLE, SHOWN_CHANCE).items
 
 
 def page(
@@ -107,18 +111,26 @@ def record(library: Library, tag: int, answers: Mapping[Spot, Answer]) -> Change
 
 
 def _surest_tags(known: Knowledge, size: int, passed: Collection[Spot]) -> list[int]:
-    """By how much of a page should be right. Among equals, the tag with fewest examples leads."""
+    """By how clear a page would be. Tags that have had many answers stand back a little: a tag
+    that is left far behind the others ends up with its images offered under theirs.
+    """
     lessons, wholes, model = known.lessons, known.index.wholes, known.model("images")
     untagged = known.roster.without(_NEVER_OFFERED | SLIDE)
     untagged[lessons.items[lessons.examples.tagged]] = False
     untagged[[spot.item for spot in passed]] = False
     rows = wholes.rows_of(known.runs(wholes, untagged))
-    rows = rows[sample(len(rows), ALL_SCORED // 2)]
-    chances = model.chances(known.described("images", wholes, rows))
-    promise = np.sort(chances, axis=0)[-size:].sum(axis=0)
-    counts = (lessons.examples.labels > 0).sum(axis=0)
-    order = np.lexsort([counts, -promise.round(1)])
-    return model.tag_ids[order[counts[order] > 0]].tolist()
+    described = known.described("images", wholes, rows[sample(len(rows), ALL_SCORED // 2)])
+    scores = np.where(described.labels < 0, 0, model.tag_scores(described, "interrelation"))
+    applied = (lessons.examples.labels > 0).astype(np.float32)
+    rivals = applied.T @ applied == 0
+    strongest = np.zeros_like(scores)
+    for columns in largest(scores, _RIVALS_WEIGHED).T:
+        theirs = np.take_along_axis(scores, columns[:, None], axis=1)
+        strongest = np.maximum(strongest, theirs * rivals[columns])
+    promise = np.sort((scores - strongest).clip(0, 1), axis=0)[-size:].sum(axis=0)
+    answers = np.count_nonzero(lessons.examples.labels, axis=0)
+    order = np.lexsort([answers, -promise / np.sqrt(answers + size)])
+    return model.tag_ids[order[applied.any(axis=0)[order]]].tolist()
 
 
 class _Review:
@@ -133,9 +145,9 @@ class _Review:
         family, above = with_descendants(vocabulary, [tag]), _ancestors(vocabulary, tag)
         self._columns = np.flatnonzero(np.isin(tag_ids, list(family)) & applied.any(axis=0))
         self._having = applied[:, self._columns].any(axis=1)
-        # A picture is settled by this tag, and by any tag that has never been seen beside it.
-        companions = {*tag_ids[applied[self._having].any(axis=0)].tolist(), *above}
-        self._settling = family | (set(tag_ids.tolist()) - companions)
+        # A rival is a tag that has never been seen beside this one. Either settles a picture.
+        self._rivals = ~applied[self._having].any(axis=0) & ~np.isin(tag_ids, [*family, *above])
+        self._settling = family | set(tag_ids[self._rivals].tolist())
         self._refusing = {tag, *above}
 
         settled = applied[:, np.isin(tag_ids, list(self._settling))].any(axis=1)
@@ -174,48 +186,53 @@ class _Review:
     def offers(self, size: int) -> list[Offer]:
         found = self.images(max(_SHORTLIST, size))
         best = zip(found.items[:size].tolist(), found.scores[:size].tolist(), strict=True)
-        offers = [Offer(Spot(item), chance) for item, chance in best]
+        offers = [Offer(Spot(item), lead) for item, lead in best]
         offers += self._tiles(size, {offer.spot.item for offer in offers})
-        return sorted(offers, key=lambda offer: -offer.chance)[:size]
+        return sorted(offers, key=lambda offer: -offer.lead)[:size]
 
-    def images(self, each: int) -> Ranking:
-        return self._ranked("images", self._known.index.wholes, self._wholes, each)
+    def images(self, each: int, least_chance: float = 0) -> Ranking:
+        wholes = self._known.index.wholes
+        rows = self._candidates("images", wholes, self._wholes, each)
+        return self._ranked("images", wholes, rows, least_chance)
 
     def _tiles(self, size: int, taken: set[int]) -> Iterator[Offer]:
         """Slides that have had their share stand back, so that the next short list finds others."""
         slides, share = self._slides.copy(), max(1, int(size * SLIDE_SHARE))
         slides[list(taken)] = False
-        covered = self._covered_rows() if slides.any() else None
+        if not slides.any():
+            return
+        tiles, covered = self._known.index.tiles, self._covered_rows()
         for _ in range(round(1 / SLIDE_SHARE)):
-            if not slides.any():
-                return
-            found = self._ranked("tiles", self._known.index.tiles, slides, _SHORTLIST, covered)
+            rows = self._candidates("tiles", tiles, slides, _SHORTLIST + len(covered))
+            found = self._ranked("tiles", tiles, np.setdiff1d(rows, covered))
             given: Counter[int] = Counter()
-            for item, rect, chance in islice(without_overlaps(found), 3 * size):
+            for item, rect, lead in islice(without_overlaps(found), 3 * size):
                 if given[item] < share and Spot(item, rect) not in self._passed:
                     given[item] += 1
-                    yield Offer(Spot(item, rect), chance)
+                    yield Offer(Spot(item, rect), lead)
             slides[list(given)] = False
-            if not given or given.total() >= size:
+            if not (given and slides.any()) or given.total() >= size:
                 return
 
-    def _ranked(
-        self, subject: Subject, table: Table, items: Flags, each: int, covered: Rows | None = None
-    ) -> Ranking:
+    def _candidates(self, subject: Subject, table: Table, items: Flags, each: int) -> Rows:
         known, model = self._known, self._known.model(subject)
-        covered = np.zeros(0, np.int64) if covered is None else covered
-        rows = known.candidates(
-            table,
-            known.runs(table, items & bool(len(self._columns))),
-            lambda: stacked([model.tag_probe(column) for column in self._columns]),
-            each + len(covered),
+        runs = known.runs(table, items & bool(len(self._columns)))
+        return known.candidates(
+            table, runs, lambda: stacked([model.tag_probe(c) for c in self._columns]), each
         )
-        rows = np.setdiff1d(rows, covered)
-        described = known.described(subject, table, rows)
-        scores = [model.review_scores(described, column) for column in self._columns]
-        best = np.max(scores, axis=0) if scores else np.zeros(0, np.float32)
-        found = Ranking(table.items[table.run_of(rows)], table.rects(rows), best)
-        return found.take(np.argsort(-best, kind="stable"))
+
+    def _ranked(
+        self, subject: Subject, table: Table, rows: Rows, least_chance: float = 0
+    ) -> Ranking:
+        """By the lead over rivals. Chances order worse: they rest on the few tags given by hand."""
+        model, described = self._known.model(subject), self._known.described(subject, table, rows)
+        scores = np.where(described.labels < 0, 0, model.tag_scores(described, "interrelation"))
+        leads = scores[:, self._columns].max(axis=1, initial=-1)
+        leads -= scores[:, self._rivals].max(axis=1, initial=0)
+        order = np.argsort(-leads, kind="stable")
+        likely = model.chances(described)[:, self._columns].sum(axis=1) >= least_chance
+        found = Ranking(table.items[table.run_of(rows)], table.rects(rows), leads)
+        return found.take(order[likely[order]])
 
     def _covered_rows(self) -> Rows:
         """The tiles under regions that have been answered."""

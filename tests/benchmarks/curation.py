@@ -99,7 +99,7 @@ def curate(library: Library, truth: Truth, seed: int, number_keys: bool) -> Effo
     ids, effort, tagged = retag(library, given), Effort(), len(given)
     page = reviewing.page(library, None, PAGE_SIZE)
     while page and tagged < GOAL * len(truth):
-        spots = [offer.spot for offer in page.offers]
+        spots = page.spots
         wrong = [ids[truth[spot.item]] != page.tag for spot in spots]
         # Whichever are fewer get marked. Enter accepts the rest, and Shift+Enter rejects it.
         mark_wrong = number_keys or sum(wrong) <= len(wrong) / 2

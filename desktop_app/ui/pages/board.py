@@ -1,5 +1,6 @@
 """Pictures to pass judgement on. They always fit, so none is ever scrolled out of sight."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,16 +18,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from desktop_app.library import browsing
+from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.ui import theme
-from desktop_app.ui.tiles import PADDING
+from desktop_app.ui.tiles import PADDING, typical_aspect
 from desktop_app.ui.widgets.plain import tooltip
 from desktop_app.ui.window import Window
 
 # Less time on screen than this is a key pressed twice, not a look.
 GLANCE_SECONDS = 0.3
 _MARGIN = 8
-_SMALLEST = 32
+# Few pictures are drawn larger, and one more row is let in if this much of it is short.
+_MOST_GROWTH, _SQUEEZE = 1.8, 0.3
 
 
 class Stamp(NamedTuple):
@@ -35,6 +39,13 @@ class Stamp(NamedTuple):
     text: str = ""
     # Whether the picture fades, as one that is out.
     fades: bool = True
+
+
+def shape_of(library: Library, spots: Sequence[Spot]) -> float:
+    """The height over the width that suits them. It reads the catalog, so call it behind."""
+    if any(spot.rect for spot in spots):
+        return 1.0
+    return typical_aspect(browsing.items(library, [spot.item for spot in spots]).values())
 
 
 class Board(QWidget):
@@ -64,8 +75,9 @@ class Board(QWidget):
 
     @property
     def capacity(self) -> int:
-        columns, rows = self._shape(self.tile_width)
-        return columns * rows
+        height = self._tiles.height(self.tile_width, self.aspect, 0) + self._caption_room()
+        columns = (self.width() - 2 * _MARGIN) // self.tile_width
+        return max(1, columns) * max(1, int(self.height() / height + _SQUEEZE))
 
     @property
     def current(self) -> Spot:
@@ -86,17 +98,16 @@ class Board(QWidget):
         self._move_to(self.position + (self._pointer is None))
 
     def cell_rect(self, position: int) -> QRect:
-        columns, size = self._cells()
-        row, column = divmod(position, columns)
-        return QRect(QPoint(_MARGIN + column * size.width(), row * size.height()), size)
+        return _cell(position, *self._cells())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        cells = self._cells()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("canvas"))
             # Backwards, as the thumbnails asked for last are loaded first.
             for position in reversed(range(len(self.spots))):
-                if event.region().intersects(self.cell_rect(position)):
-                    self._paint_cell(painter, position)
+                if event.region().intersects(cell := _cell(position, *cells)):
+                    self._paint_cell(painter, position, cell)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.resized.emit()
@@ -157,29 +168,30 @@ class Board(QWidget):
         self.update()
 
     def _position_at(self, point: QPoint) -> int | None:
-        return next((p for p in range(len(self.spots)) if self.cell_rect(p).contains(point)), None)
+        columns, size = self._cells()
+        row, column = point.y() // size.height(), (point.x() - _MARGIN) // size.width()
+        position = row * columns + column
+        return position if 0 <= column < columns and 0 <= position < len(self.spots) else None
 
     def _caption_room(self) -> int:
         return self._caption_lines * self.fontMetrics().height()
 
-    def _shape(self, tile_width: int) -> tuple[int, int]:
-        height = self._tiles.height(tile_width, self.aspect, 0) + self._caption_room()
-        columns = (self.width() - 2 * _MARGIN) // tile_width
-        return max(1, columns), max(1, self.height() // height)
-
     def _cells(self) -> tuple[int, QSize]:
-        """The number of columns, and the size of a cell: smaller, if the window has shrunk."""
-        for width in range(self.tile_width, _SMALLEST, -4):
-            columns, rows = self._shape(width)
-            if columns * rows >= len(self.spots):
-                break
-        tallest = self.height() // rows - self._caption_room() - 2 * PADDING
-        widest = (self.width() - 2 * _MARGIN) // columns
-        height = min(tallest, round((widest - 2 * PADDING) * self.aspect)) + 2 * PADDING
-        return columns, QSize(widest, height + self._caption_room())
+        """The number of columns, and the size of a cell, that make the pictures largest."""
+        count, room = max(len(self.spots), 1), self.width() - 2 * _MARGIN
+        frame = 2 * PADDING + self._caption_room()
 
-    def _paint_cell(self, painter: QPainter, position: int) -> None:
-        spot, cell = self.spots[position], self.cell_rect(position)
+        def picture_width(columns: int) -> float:
+            tallest = self.height() // math.ceil(count / columns) - frame
+            return min(room // columns - 2 * PADDING, tallest / self.aspect, widest)
+
+        widest = _MOST_GROWTH * self.tile_width
+        columns = max(range(count, 0, -1), key=picture_width)
+        width = max(int(picture_width(columns)), 1)
+        return columns, QSize(width + 2 * PADDING, int(width * self.aspect) + frame)
+
+    def _paint_cell(self, painter: QPainter, position: int, cell: QRect) -> None:
+        spot = self.spots[position]
         cell.setHeight(cell.height() - self._caption_room())
         picture = self._tiles.paint(painter, cell, spot)
         if self._has_picture(spot, cell):
@@ -203,6 +215,11 @@ class Board(QWidget):
         item, box = self._previews.item(spot.item), (cell - QMargins(*[PADDING] * 4)).size()
         pixmap = item and self._previews.pixmap(item, spot.rect, box * self.devicePixelRatio())
         return pixmap is not None and not pixmap.isNull()
+
+
+def _cell(position: int, columns: int, size: QSize) -> QRect:
+    row, column = divmod(position, columns)
+    return QRect(QPoint(_MARGIN + column * size.width(), row * size.height()), size)
 
 
 def _paint_stamp(painter: QPainter, picture: QRect, stamp: Stamp) -> None:

@@ -6,13 +6,15 @@ from functools import partial
 from desktop_app.catalog.changes import TEACHES, Change
 from desktop_app.library import checking, tagging
 from desktop_app.library.checking import Doubted
-from desktop_app.ui.pages.board import Board
+from desktop_app.progress import Report
+from desktop_app.ui.pages.board import Board, shape_of
 from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.widgets.plain import STRETCH, counted, row
 from desktop_app.ui.window import Window
 
 _TILE_WIDTH = 180
+_SHAPE_SAMPLE = 50
 
 
 class DoubtsPage(Page):
@@ -39,13 +41,17 @@ class DoubtsPage(Page):
         self._state.vocabulary_changed.connect(self._reader.soon)
 
     def begin(self) -> None:
-        def take(found: list[Doubted]) -> None:
-            self._found, self.board.position = found, 0
-            self._show(found)
+        def find(report: Report) -> tuple[list[Doubted], float]:
+            found = checking.doubts(self._library, report)
+            return found, shape_of(self._library, [each.spot for each in found[:_SHAPE_SAMPLE]])
+
+        def take(result: tuple[list[Doubted], float]) -> None:
+            (self._found, self.board.aspect), self.board.position = result, 0
+            self._show(self._found)
 
         self._found, self._skipped = None, set()
         self._reader.now()
-        self.work_out("Checking tags", partial(checking.doubts, self._library), take)
+        self.work_out("Checking tags", find, take)
 
     def _plan(self) -> Callable[[], list[Doubted]] | None:
         found = self._found if self.in_use else None

@@ -45,6 +45,9 @@ class Page(QWidget):
         heading = row(words, self.tools, margins=(14, 6, 10, 4), spacing=16)
         heading.setStretch(0, 1)
         self._footer = frame("canvas", self.keys)
+        policy = self._footer.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._footer.setSizePolicy(policy)
         layout = column(frame("canvas", heading), self._stack, self._footer, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -68,7 +71,7 @@ class Page(QWidget):
 
     def show_body(self) -> None:
         self._stack.setCurrentWidget(self._body)
-        self._footer.setEnabled(True)
+        self._footer.show()
         self.setFocusProxy(self._body)
         if self._window.page is self and not self._window.sidebar.hasFocus():
             self._body.setFocus()
@@ -79,7 +82,7 @@ class Page(QWidget):
         self.title.setText(self.name)
         self.note.clear()
         self._stack.setCurrentWidget(self.empty)
-        self._footer.setEnabled(False)
+        self._footer.hide()
         self._window.commands.refresh()
 
     def work_out(self, doing: str, work: Callable[[Report], T], done: Callable[[T], None]) -> None:

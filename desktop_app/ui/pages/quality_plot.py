@@ -24,6 +24,8 @@ def trend(curve: list[CurvePoint]) -> str:
 
 def curve_plot(curve: list[CurvePoint]) -> QWidget:
     plot = pyqtgraph.PlotWidget(background=theme.colour("canvas"), enableMenu=False)
+    # pyqtgraph makes this menu even when told not to show it, and gives it no owner.
+    plot.plotItem.ctrlMenu.setParent(plot, Qt.WindowType.Popup)
     plot.setAccessibleName("Quality against the number of images tagged")
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.setMouseEnabled(False, False)

@@ -9,11 +9,10 @@ from PySide6.QtCore import QTimer
 from desktop_app.catalog.changes import TEACHES, Change
 from desktop_app.catalog.filters import Shelf
 from desktop_app.catalog.tags import Tag, Vocabulary
-from desktop_app.learning.model import SHOWN_CHANCE
 from desktop_app.library import reviewing
 from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
-from desktop_app.ui.pages.board import Board, Stamp
+from desktop_app.ui.pages.board import Board, Stamp, shape_of
 from desktop_app.ui.pages.key_hint import KeyHint
 from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
@@ -26,6 +25,7 @@ TILE_WIDTHS = (88, 104, 122, 150, 185, 225, 280)
 _ANY_TAG = "The surest tag next"
 _EXAMPLE_SIDE = 46
 _SETTLING_MS = 150
+_LONG_SHOT = 0.1
 
 Mark = reviewing.Answer | Literal["passed"]
 _STAMPS: dict[Mark, Stamp] = {
@@ -65,7 +65,7 @@ class ReviewPage(Page):
         self._passed: set[Spot] = set()
         self._turned: list[Turned] = []
         self._turning = False
-        self._reader = Reloader(window.tasks, self._plan, self._show, self._fail, pool="searches")
+        self._reader = Reloader(window.tasks, self._plan, self._take, self._fail, pool="searches")
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._lay_out()
         self._connect()
@@ -144,11 +144,21 @@ class ReviewPage(Page):
             )
         )
 
-    def _plan(self) -> Callable[[], reviewing.Page | None]:
+    def _plan(self) -> Callable[[], tuple[reviewing.Page | None, float]]:
         # Until it is shown, the board does not know how much room it has.
         self.board.resize(self.board.size() if self.is_filled else self.empty.size())
-        self._asked_for, passed = self.board.capacity, frozenset(self._passed)
-        return partial(reviewing.page, self._library, self._chosen, self._asked_for, passed)
+        self._planned_for = self.board.size(), self.board.tile_width
+        library, asked = self._library, (self._chosen, self.board.capacity, frozenset(self._passed))
+
+        def read() -> tuple[reviewing.Page | None, float]:
+            page = reviewing.page(library, *asked)
+            return page, shape_of(library, page.spots if page else [])
+
+        return read
+
+    def _take(self, found: tuple[reviewing.Page | None, float]) -> None:
+        page, self.board.aspect = found
+        self._show(page)
 
     def _show(self, page: reviewing.Page | None, marks: dict[Spot, Mark] | None = None) -> None:
         self.page, self.marks, self._turning = page, marks or {}, False
@@ -160,7 +170,7 @@ class ReviewPage(Page):
             (Thumb(tiles, s, _EXAMPLE_SIDE, name, partial(open_example, s)) for s in examples),
         )
         self._examples_label.setText("Like" if examples else "")
-        self.board.show_spots([offer.spot for offer in page.offers] if page else [], afresh=True)
+        self.board.show_spots(page.spots if page else [], afresh=True)
         if page:
             self.show_body()
             self._describe()
@@ -193,7 +203,7 @@ class ReviewPage(Page):
         tag = self._state.vocabulary.get(self.page.tag) if self.page else None
         if not (self.page and tag):
             return
-        likely = sum(offer.chance >= SHOWN_CHANCE for offer in self.page.offers)
+        likely = sum(offer.lead >= _LONG_SHOT for offer in self.page.offers)
         advice = "Click the wrong ones, then press Enter."
         if 2 * likely < len(self.page.offers):
             advice = "These are long shots. Press Y on the right ones, then Shift+Enter."
@@ -294,7 +304,11 @@ class ReviewPage(Page):
 
     def _refit(self) -> None:
         untouched = self.page and not (self.marks or self._turning)
-        if self.in_use and untouched and self.board.capacity != self._asked_for:
+        if (
+            self.in_use
+            and untouched
+            and self._planned_for != (self.board.size(), self.board.tile_width)
+        ):
             self._reader.now()
 
     def _follow_change(self, change: Change) -> None:
@@ -315,12 +329,12 @@ class ReviewPage(Page):
                 return
             if undone:
                 turned = self._turned.pop()
-                self._passed -= {offer.spot for offer in turned.page.offers}
+                self._passed -= set(turned.page.spots)
                 self._show(turned.page, turned.marks)
             elif not (remaining and remaining.offers):
                 self._reader.now()
             elif remaining != page:
-                spots = [offer.spot for offer in remaining.offers]
+                spots = remaining.spots
                 self.page, self.marks = (
                     remaining,
                     {s: m for s, m in self.marks.items() if s in spots},
