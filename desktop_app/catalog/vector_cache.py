@@ -71,7 +71,8 @@ class VectorCache(CacheFile):
         wanted = [each(ids)]
         return self.read(
             lambda db: {
-                row[0]: Batch(*row[1:5], *_unpack(row[5])) for row in db.execute(sql, wanted)
+                id: Batch(item, content, side, part, *_unpack(data))
+                for id, item, content, side, part, data in db.execute(sql, wanted)
             }
         )
 

@@ -51,7 +51,7 @@ def gather(library: Library, encoding: Encoding, index: Index, roster: Roster) -
         keys.append(-batch_id * _SQUARES_A_REGION - np.arange(len(batch.rects)))
         views.append(index.space.project(batch.views))
         owners.append(np.repeat([[owner], [id]], len(batch.rects), axis=1))
-        rects.append(batch.rects)
+        rects.append(batch.rects.astype(np.int64))
     order = np.argsort(np.concatenate(keys))
     items, region_ids = np.hstack(owners)[:, order]
 

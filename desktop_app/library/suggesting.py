@@ -45,7 +45,8 @@ def suggest(library: Library, example: Example, top: int | None = None) -> list[
 
 
 def _evidence(known: Knowledge, keys: tuple[int, ...]) -> tuple[list[Spot], int]:
-    lessons, spots = known.lessons, {}
+    lessons = known.lessons
+    spots: dict[tuple[int, int], Spot] = {}
     for at in lessons.examples.keys.searchsorted(np.array(keys, np.int64)):
         item, region = int(lessons.items[at]), int(lessons.regions[at])
         rect = Rect(*lessons.rects[at].tolist()) if region else None

@@ -63,6 +63,8 @@ class Index:
         report(_STAGE, 0, int(counts.sum()))
         chosen = [_sampled(ids[kind], counts[kind]) for kind in (whole, ~whole)]
         raw = stacked([batch.views for batch in vectors.get(np.concatenate(chosen)).values()])
+        if vectors.identity() != source:
+            return None  # They were found damaged, and wait to be made again.
         space = Space.fit(raw, views)
         widths = {name: view.shape[1] for name, view in space.project(taken(raw, [0])).items()}
         folder = root / f"index-{secrets.token_hex(4)}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +62,7 @@ class Ranking(NamedTuple):
     scores: Floats
 
     def take(self, positions: NDArray[np.int64]) -> "Ranking":
-        return Ranking(*(column[positions] for column in self))
+        return Ranking(self.items[positions], self.rects[positions], self.scores[positions])
 
     def sorted(self) -> "Ranking":
         return self.take(np.argsort(-self.scores, kind="stable"))
@@ -82,7 +82,8 @@ def rank(
 
 
 def merged(first: Ranking, second: Ranking) -> Ranking:
-    return Ranking(*map(np.concatenate, zip(first, second, strict=True))).sorted()
+    columns: list[Any] = [np.concatenate([first[at], second[at]]) for at in range(len(first))]
+    return Ranking(*columns).sorted()
 
 
 def with_images_reordered(mixed: Ranking, images: Ranking) -> Ranking:

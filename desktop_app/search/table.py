@@ -40,6 +40,11 @@ class Table:
     def open(cls, stem: Path, dtype: np.dtype[Any], run_count: int) -> "Table":
         runs = _mapped(stem.with_suffix(".runs"), RUN, run_count)
         rows = _mapped(stem.with_suffix(".rows"), dtype, int(runs["end"][-1]) if run_count else 0)
+        # Reading every row would take too long, but a few show a file that was overwritten.
+        some = rows[np.linspace(0, len(rows) - 1, min(len(rows), 8), dtype=int)]
+        scales = np.array([some[name]["scale"] for name in dtype.names[1:]])  # type: ignore[index]
+        if not ((scales > 0) & (scales < 1e3)).all():
+            raise ValueError("The rows are damaged.")
         return cls(stem, runs, rows)
 
     def extended(
@@ -108,6 +113,8 @@ class Table:
 
 
 def _mapped(path: Path, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
+    if count and not 0 < count * dtype.itemsize <= path.stat().st_size:
+        raise ValueError("The file is too short.")
     return np.asarray(np.memmap(path, dtype, "r", shape=count)) if count else np.zeros(0, dtype)
 
 

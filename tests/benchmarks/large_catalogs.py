@@ -126,7 +126,7 @@ def add_slides(library, tiles):
 
 
 def built(work, kind, count):
-    """The colon library with this many images, tiles or bare items more. It is kept for next time."""
+    """The colon library plus this many images, tiles or bare items. It is kept for next time."""
     folder = work / f"{kind}-{count}"
     if not (folder / "built").exists():
         with copy_of(work / "colon", folder) as library:
