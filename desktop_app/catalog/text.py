@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 # For `WHERE id IN {EACH}`, with `each(ids)` as its value: one statement for any number of ids.
 EACH = "(SELECT value FROM json_each(?))"
+# Control codes, and the zero-width space and byte-order mark that come with pasted text.
+_UNSEEN = dict.fromkeys(range(32), " ") | {0x200B: "", 0xFEFF: ""}
 
 
 def each(ids: Iterable[int]) -> str:
@@ -15,7 +17,8 @@ def each(ids: Iterable[int]) -> str:
 
 def tidy(text: str) -> str:
     """One line, in composed form, with single spaces. Bytes that were not text become `?`."""
-    return " ".join(unicodedata.normalize("NFC", text.encode(errors="replace").decode()).split())
+    text = text.encode(errors="replace").decode().translate(_UNSEEN)
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def fold(text: str) -> str:

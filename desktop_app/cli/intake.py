@@ -128,7 +128,8 @@ def catch_up(library: "Library") -> None:
         say(f"Indexing {counted(count, 'item')} first.")
         prepare_encoder(library)
         with progress() as report:
-            indexing.index(library, report)
+            # A fine pass that was only waiting its turn may take hours, and is left to `import`.
+            indexing.index(library, report, fine=not len(due.fine))
 
 
 def _index(

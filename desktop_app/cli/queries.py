@@ -212,11 +212,15 @@ def _answer_each(
 
     files, problems = importing.files_named(paths)
     library = open_library()
-    catch_up(library)
     if encoders.needs_download(encoders.current(library)):
         prepare_encoder(library)
-    training.train(library)
-    if training.current(library) is None:
+    # Training may be the first to find that the stored vectors are damaged.
+    for _ in range(2):
+        catch_up(library)
+        training.train(library)
+        if training.current(library):
+            break
+    else:
         raise SlidekinError("The catalog has no images to compare with. Import a folder first.")
     answered = False
     for file in files:

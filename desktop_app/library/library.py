@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import platformdirs
 
 from desktop_app.catalog.catalog import Catalog
@@ -13,7 +14,7 @@ from desktop_app.catalog.roster import Roster
 from desktop_app.catalog.thumbnail_cache import ThumbnailCache
 from desktop_app.catalog.vector_cache import VectorCache
 from desktop_app.errors import SlidekinError
-from desktop_app.features.cards import Card, find_card
+from desktop_app.features.cards import Card, file_sha256, find_card
 
 if TYPE_CHECKING:
     from desktop_app.search.knowledge import Knowledge
@@ -52,7 +53,7 @@ class Library:
         self.thumbnails = ThumbnailCache(self.cache / "thumbnails.sqlite")
         self._lock = threading.Lock()
         self._roster = Roster()
-        self._encodings: dict[tuple[str, Path | None], Encoding] = {}
+        self._encodings: dict[tuple[str, str | None], Encoding] = {}
 
     def roster(self) -> Roster:
         with self._lock, self.catalog.reading() as db:
@@ -62,9 +63,11 @@ class Library:
     def encoding(self) -> Encoding:
         """The catalog's encoder as it stands now: another program may have changed it."""
         name = self.catalog.setting("encoder", DEFAULT_ENCODER)
-        vocabulary = max((self.cache / "vocabularies").glob("[0-9]*.npy"), default=None)
+        vocabulary = self._vocabulary()
         with self._lock:
-            if (name, vocabulary) not in self._encodings:
+            # A vocabulary that was deleted may have been fitted again, under the same name.
+            key = name, vocabulary and file_sha256(vocabulary)
+            if key not in self._encodings:
                 try:
                     card = find_card(name)
                 except SlidekinError as error:
@@ -76,8 +79,19 @@ class Library:
                     card = card.with_vocabulary(vocabulary)
                 folder = self.cache / card.key
                 vectors = VectorCache(folder / "vectors.sqlite")
-                self._encodings[name, vocabulary] = Encoding(card, vectors, folder)
-            return self._encodings[name, vocabulary]
+                self._encodings[key] = Encoding(card, vectors, folder)
+            return self._encodings[key]
+
+    def _vocabulary(self) -> Path | None:
+        """The DCT encoder's latest. One that is damaged is deleted, and so fitted again."""
+        for path in sorted((self.cache / "vocabularies").glob("[0-9]*.npy"), reverse=True):
+            try:
+                np.load(path)
+            except (OSError, ValueError, EOFError):
+                path.unlink(missing_ok=True)
+            else:
+                return path
+        return None
 
     def close(self) -> None:
         for encoding in self._encodings.values():
