@@ -2,9 +2,13 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# Windows will not replace a file while anything reads it, be that only a virus scanner.
+_PAUSES_SECONDS = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
 
 
 @contextmanager
@@ -16,6 +20,16 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = Path(name)
     try:
         yield draft
-        draft.replace(path)
+        _move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _move(draft: Path, path: Path) -> None:
+    for pause in _PAUSES_SECONDS:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(path)

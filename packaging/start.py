@@ -2,6 +2,7 @@
 
 python packaging/start.py [ARGUMENTS]           runs slidekin
 python packaging/start.py --test [ARGUMENTS]    runs pytest
+python packaging/start.py --extra NAME          adds an extra: heic, czi or distributed
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import ctypes
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -59,15 +61,14 @@ def find_uv() -> str:
     )
 
 
-def install_packages(testing: bool) -> None:
+def install_packages(*options: str) -> None:
     os.environ["UV_PROJECT_ENVIRONMENT"] = str(VENV)
     os.environ.pop("VIRTUAL_ENV", None)
     # Hospital networks often have certificates of their own, which only the system knows.
     os.environ.setdefault("UV_SYSTEM_CERTS", "true")
-    options = [] if testing else ["--no-dev"]
-    options += ["--quiet"] if VENV.exists() else ["--python", sys.executable]
+    options += ("--quiet",) if VENV.exists() else ("--python", sys.executable)
     if not succeeds(find_uv(), "sync", "--frozen", "--inexact", "--project", ROOT, *options):
-        sys.exit("Could not install Slidekin's packages. The first start needs the network.")
+        sys.exit("Could not install Slidekin's packages. See docs/installing.md for what it needs.")
 
 
 def is_missing(library: str) -> bool:
@@ -101,7 +102,11 @@ def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Slidekin needs Python 3.11 or later.")
     testing = arguments[:1] == ["--test"]
-    install_packages(testing)
+    if arguments[:1] == ["--extra"]:
+        install_packages("--no-dev", *arguments)
+        print("Added. Start Slidekin again to use it.")
+        return
+    install_packages("--dev" if testing else "--no-dev")
     if sys.platform == "linux":
         install_qt_libraries()
     if testing:
@@ -110,6 +115,7 @@ def main(arguments: list[str]) -> None:
     else:
         command = [str(VENV / SCRIPTS / "slidekin"), *arguments]
     if os.name == "nt":  # There, exec returns to the prompt at once and loses the exit status.
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the program to handle.
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 

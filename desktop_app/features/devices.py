@@ -18,6 +18,8 @@ from desktop_app.features.store import (
 WORKER_BYTES = 300_000_000
 # Enough to keep an accelerator fed. Each one holds a copy of the model in its memory.
 ACCELERATOR_WORKERS = 4
+# Python refuses a larger pool of processes on Windows.
+_MOST_WORKERS = 61
 
 
 def verdict_path(card: Card) -> Path:
@@ -69,4 +71,4 @@ def cpu_workers(card: Card) -> int:
     # ONNX Runtime holds the weights twice while it lays them out for the processor.
     each = WORKER_BYTES + 2 * sum(path.stat().st_size for path in files if path.is_file())
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().total // 2 // each))
+    return max(1, min(cores or 1, _MOST_WORKERS, psutil.virtual_memory().total // 2 // each))

@@ -3,6 +3,7 @@
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from desktop_app.bundled import how_to_add
 from desktop_app.errors import Unreadable
 from desktop_app.imaging.failures import unreadable
 from desktop_app.imaging.formats import (
@@ -80,9 +81,7 @@ def _open_microscope_slide(path: Path, suffix: str) -> Picture:
     try:
         from desktop_app.imaging.microscope_slide import MicroscopeSlide
     except ImportError:
-        raise Unreadable(
-            f'This {name} file needs the "czi" extra. Install it with: uv sync --extra czi'
-        ) from None
+        raise Unreadable(f'This {name} file needs the "czi" extra. {how_to_add("czi")}') from None
     with unreadable(f"The {name} {_DAMAGED}"):
         return MicroscopeSlide(path, suffix[1:].upper())
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile
 
+from desktop_app.bundled import how_to_add
 from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging.colour import scalable
@@ -41,9 +42,7 @@ def open_header(path: Path) -> ImageFile.ImageFile:
     try:
         import pillow_heif
     except ImportError:
-        raise Unreadable(
-            'HEIC photos need the "heic" extra. Install it with: uv sync --extra heic'
-        ) from None
+        raise Unreadable(f'HEIC photos need the "heic" extra. {how_to_add("heic")}') from None
     pillow_heif.register_heif_opener()
     return Image.open(path, formats=["HEIF"])
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 
+from desktop_app.bundled import how_to_add
 from desktop_app.errors import SlidekinError
 from desktop_app.features import fetching
 from desktop_app.features.cards import Card
@@ -16,7 +17,7 @@ class Cluster(Workers):
             import distributed
         except ImportError as error:
             raise SlidekinError(
-                "A cluster needs Dask. Install Slidekin with its `distributed` extra."
+                f'A cluster needs the "distributed" extra. {how_to_add("distributed")}'
             ) from error
         self.crash = distributed.KilledWorker
         try:
