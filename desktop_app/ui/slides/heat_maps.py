@@ -21,7 +21,7 @@ from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window
 
 # Scores have no scale of their own, so the colours span these percentiles of the slide's.
-_COLDEST, _HOTTEST = 10, 99
+_COLDEST, _HOTTEST = 50, 99
 
 
 class HeatMaps(QObject):
@@ -113,7 +113,7 @@ class HeatMaps(QObject):
     def _show(self, heat: Heat) -> None:
         self._ever_drawn = True
         if self._tag is None:
-            self._layer.show(heat, "Like the search", "Least", "Most on this slide")
+            self._layer.show(heat, "Like the search", "Average", "Most on this slide")
         elif tag := self._state.vocabulary.get(self._tag):
             self._layer.show(heat, tag.name, "Unlikely", "Likely")
 

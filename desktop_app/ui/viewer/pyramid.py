@@ -6,8 +6,8 @@ from typing import NamedTuple
 from desktop_app.geometry import Rect
 
 TILE_SIDE = 512
-# A level is stretched by up to 2 ** 0.25 before the next finer one, four times the work, is read.
-_STRETCH = 0.25
+# A level is stretched by up to 2 ** 0.1 before the next finer one, four times the work, is read.
+_STRETCH = 0.1
 
 
 class Tile(NamedTuple):

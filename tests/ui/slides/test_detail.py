@@ -3,6 +3,7 @@ from desktop_app.imaging.writing import write_slide
 from desktop_app.library import importing, indexing
 from desktop_app.library.indexing import Estimate
 from desktop_app.library.sample.sections import draw_field
+from desktop_app.ui.intake.indexer import LANE
 from desktop_app.ui.slides import detail
 from desktop_app.ui.slides.detail import Detail, cost_text
 
@@ -46,7 +47,7 @@ def test_an_opened_slide_is_indexed_with_a_pause_that_outlasts_a_restart(
     user.state.open(user.state.current)
     user.wait(controller.card.isVisible)
     assert controller.note.text().startswith("Indexing detail: ")
-    user.wait(lambda: any(job.started and job.lane == "indexing" for job in user.window.tasks.jobs))
+    user.wait(lambda: any(job.started and job.lane == LANE for job in user.window.tasks.jobs))
     user.click(controller.pause)
     assert "detail" in user.window.banners.shown and tiles_left(user, "large.svs")
 
@@ -56,3 +57,15 @@ def test_an_opened_slide_is_indexed_with_a_pause_that_outlasts_a_restart(
     user.click_button("Resume")
     user.wait(lambda: not user.window.findChild(Detail).fine_pass.waiting)
     assert tiles_left(user, "large.svs") == 0 and "detail" not in user.window.banners.shown
+
+
+def test_the_fine_pass_gives_way_to_other_indexing_and_then_goes_on(user):
+    tasks, fine_pass = user.window.tasks, user.window.findChild(Detail).fine_pass
+    fine_pass.add([user.named("photo.png").id])
+    user.wait(lambda: any(job.lane == LANE for job in tasks.jobs))
+    left_then = []
+    tasks.job(
+        "Import", lambda _: len(indexing.backlog(user.library).fine), left_then.append, lane=LANE
+    )
+    user.wait(lambda: left_then and not len(indexing.backlog(user.library).fine))
+    assert left_then == [1] and not fine_pass.paused and tiles_left(user, "photo.png") == 0
