@@ -12,6 +12,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.library import heat_maps
 from desktop_app.library.finding import Query
 from desktop_app.library.library import Library
+from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.slides.on_view import OnView
@@ -132,6 +133,8 @@ def _likelihood(library: Library, item: int, tag: int) -> Heat:
 
 
 def _resemblance(library: Library, item: int, query: Query) -> Heat:
+    if query.examples == (Spot(item),):
+        raise SlidekinError("The search is for this whole picture. Press B and draw a box first.")
     rects, scores = heat_maps.resemblance(library, item, query)
     low, high = np.percentile(scores, [_COLDEST, _HOTTEST])
     return Heat.of(rects, ((scores - low) / max(high - low, 1e-6)).clip(0, 1))

@@ -111,10 +111,12 @@ def test_tagged_regions_give_suggestions_and_a_heat_map_on_another_slide(user):
     assert hotter_half(user) == "left"
 
 
-def test_a_picture_with_no_tiles_says_why_it_has_no_heat_map(user):
+def test_a_heat_map_that_cannot_be_drawn_says_what_to_do(user):
     user.open("photo.png")
     user.press("H")
-    assert user.said.startswith("No heat map.") and not user.viewer.heat_map.legend.isVisible()
+    assert "draw a box" in user.said
+    user.press("V", "H")
+    assert "in detail" in user.said and not user.viewer.heat_map.legend.isVisible()
 
 
 def test_regions_go_out_to_geojson_and_come_back(user, tmp_path):
