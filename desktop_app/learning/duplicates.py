@@ -6,7 +6,7 @@ from desktop_app.learning.arrays import Floats, Ints, Views, count, join
 from desktop_app.learning.neighbours import nearest_neighbours
 from desktop_app.progress import Report, silent
 
-NEARLY_THE_SAME = 0.92
+NEARLY_THE_SAME = 0.87
 # Enough to link a set of copies, without listing every pair of a thousand blank fields.
 PAIRS_FOR_EACH = 3
 

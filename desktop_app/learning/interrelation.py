@@ -3,6 +3,7 @@
 Images are rows, so `weights` is the paper's Mᵀ and a query's scores are `similarities @ weights`.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def closed_form(
     return _solve(_factor(gram, ridge), moments + bias * signs).astype(np.float32)
 
 
-def signs_of(tags: Flags) -> Floats:
+def signs_of(tags: Flags | Floats) -> Floats:
     """Y - Ŷ, less each image's mean, which would shift all of a query's scores alike."""
     signs = 2 * tags.astype(np.float32)
     return signs - signs.mean(axis=1, keepdims=True)
@@ -43,7 +44,7 @@ class Exact:
         """`similarities` is overwritten."""
         self._factor = _factor(similarities, ridge)
 
-    def weights(self, tags: Flags, bias: float) -> Floats:
+    def weights(self, tags: Flags | Floats, bias: float) -> Floats:
         targets = tags.astype(np.float32)
         if bias:
             targets += bias * _solve(self._factor, signs_of(tags))
@@ -57,7 +58,7 @@ class Exact:
         `across` is examples x further rows, and `among` compares the further rows themselves.
         """
         explained = _solve(self._factor, across)
-        extra = _corrections(among - across.T @ explained, across.T @ weights, rejected, ridge)
+        extra = corrections(among - across.T @ explained, -across.T @ weights, rejected, ridge)
         return np.vstack([weights - explained @ extra, extra])
 
     def held_out(self, tags: Flags, groups: Ints) -> tuple[Floats, Floats]:
@@ -128,19 +129,22 @@ def landmark_weights(
         further = features(rejections)
         explained = ridge * _solve(factor, further)
         rejected = examples.labels[rejections] < 0
-        weights += explained @ _corrections(
-            further.T @ explained, further.T @ weights, rejected, ridge
+        weights += explained @ corrections(
+            further.T @ explained, -further.T @ weights, rejected, ridge
         )
     return solve_triangular(root, weights, lower=True, trans="T").astype(np.float32)
 
 
-def _corrections(covariance: Floats, scores: Floats, rejected: Flags, ridge: float) -> Floats:
-    """For each tag, the weights of the rows that reject it, which pull their scores to zero."""
-    extra = np.zeros(scores.shape, np.float32)
-    for column in np.flatnonzero(rejected.any(axis=0)):
-        rows = np.flatnonzero(rejected[:, column])
+def corrections(covariance: Floats, misses: Floats, known: Flags, ridge: float) -> Floats:
+    """Weights for further rows that make up their `misses`, each tag using only its known rows."""
+    extra = np.zeros(misses.shape, np.float32)
+    tags_by_rows = defaultdict(list)
+    for column, rows in enumerate(known.T):
+        tags_by_rows[rows.tobytes()].append(column)
+    for columns in tags_by_rows.values():
+        rows = np.flatnonzero(known[:, columns[0]])
         system = covariance[np.ix_(rows, rows)] + ridge * np.eye(len(rows))
-        extra[rows, column] = -np.linalg.solve(system, scores[rows, column])
+        extra[np.ix_(rows, columns)] = np.linalg.solve(system, misses[np.ix_(rows, columns)])
     return extra
 
 

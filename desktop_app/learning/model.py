@@ -77,7 +77,7 @@ class Model(Storable):
         report: Report = silent,
         quick: bool = False,
     ) -> "Model":
-        """ONSE goes on from `previous`. If `quick`, the kernel's weights stay as they were."""
+        """ONSE goes on from `previous`. If `quick`, the kernel is only patched locally."""
         if previous and not previous._fits(space, examples.views):
             previous = None
         memory = Memory.learn(space, examples, previous.memory if previous else None, report)
@@ -114,11 +114,6 @@ class Model(Storable):
     def chances(self, rows: Rows) -> Floats:
         """The calibrated chance of each tag: 1 for a row's own, 0 for one that it rejects."""
         return np.where(rows.labels == 0, self._part(rows, "best"), rows.labels > 0)
-
-    def review_scores(self, rows: Rows, column: int) -> Floats:
-        """For ordering rows by how likely one tag is, even where all chances are near 0 or 1."""
-        chances, kernel = (self._part(rows, part)[:, column] for part in ("best", "interrelation"))
-        return np.where(rows.labels[:, column] < 0, -1, chances + 0.01 * kernel)
 
     def tag_scores(self, rows: Rows, method: str = "best") -> Floats:
         """Each method's order of the tags for each row, whatever tags the row has."""
@@ -200,7 +195,7 @@ class Model(Storable):
     @cached_property
     def _examples(self) -> Flags:
         """The kernel's landmarks that have a tag."""
-        return self.kernel.tags.any(axis=1)
+        return self.kernel.tags.sum(axis=1) > 0
 
     @cached_property
     def _specific(self) -> Floats:

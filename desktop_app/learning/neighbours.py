@@ -38,6 +38,6 @@ def nearest_neighbours(vectors: Floats, most: int, report: Report = silent) -> t
             found[visits[block], : top.shape[1]] = residents[top]
             cosines[visits[block], : top.shape[1]] = np.take_along_axis(alike, top, axis=1)
         done += len(visits)
-    found, cosines = (array.reshape(size, cells.shape[1] * most) for array in (found, cosines))
+    found, cosines = found.reshape(size, -1), cosines.reshape(size, -1)
     top = largest(cosines, most)
     return np.take_along_axis(found, top, axis=1), np.take_along_axis(cosines, top, axis=1)

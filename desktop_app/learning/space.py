@@ -99,7 +99,7 @@ class Space(Storable):
     def word_shares(self, views: Views) -> Floats:
         """The words of every view but colour, side by side, summing to 1."""
         parts = [self.projections[name].word_shares(views[name]) for name in self._content(views)]
-        return np.hstack(parts) / len(parts)
+        return shares(np.hstack(parts))
 
     def width(self, name: str) -> int:
         return self.projections[name].words.shape[1]

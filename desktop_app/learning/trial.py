@@ -38,7 +38,8 @@ class Trial:
         blank = onse.Embedding.blank(self.tags.shape[1], words.shape[1])
         for held in self.groups.folds(self.tags, 4 if len(words) > 500 else 16):
             basis = blank.learn(words[~held], self.tags[~held]).basis
-            scores[held] = words[held] @ onse.pseudo_inverse(basis, self.tags[~held].any(axis=0))
+            taught = self.tags[~held].sum(axis=0) > 0
+            scores[held] = words[held] @ onse.pseudo_inverse(basis, taught)
         return onse.tag_profiles(scores)
 
     def cosines(self, weights: dict[str, float]) -> Floats:

@@ -240,7 +240,7 @@ def landmark_f1(split):
 
 
 def lone_tag(data):
-    """Each tag alone in turn, with 30 examples: the share of queries it is shown for, and rightly."""
+    """Each tag alone, with 30 examples: the share of queries it is shown for, and how rightly."""
     split, shown, right = data.splits()[0], [], []
     for column in range(len(data.tags)):
         alone = split.taught_with(data.draw(30, 0) & (split.catalog.labels[:, column] > 0))

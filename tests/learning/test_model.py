@@ -174,8 +174,7 @@ def test_rejections_push_their_like_down_in_review():
     labels[rows[:8], 0] = -1
     after = Model.learn(world.space, world.examples(labels), before.tuning, before)
     scores = [
-        m.review_scores(described(m, take(world.views, rows[8:])), 0).mean()
-        for m in (before, after)
+        m.chances(described(m, take(world.views, rows[8:])))[:, 0].mean() for m in (before, after)
     ]
     assert scores[1] < 0.6 * scores[0]
 
@@ -229,6 +228,34 @@ def test_a_quick_step_takes_in_a_new_tag_and_drops_an_old_one(world):
     found = shown(quick, world.queries(quick, ASKED))
     assert np.mean([tags == [kind] for tags, kind in zip(found, ASKED, strict=True) if kind]) > 0.8
     assert all(0 not in tags for tags in found)
+
+
+def test_a_quick_step_learns_new_examples_much_as_a_full_one(world, model):
+    labels = world.labels(slice(300))
+    labels[300:320:4], labels[301:321:4] = [0, 1, 0, 0], [0, -1, 0, 0]
+    examples = world.examples(labels)
+    quick, full = (
+        Model.learn(world.space, examples, model.tuning, model, quick=q) for q in (True, False)
+    )
+    before, patched, exact = (
+        m.tag_scores(described(m, world.views), "interrelation") for m in (model, quick, full)
+    )
+    assert np.abs(patched - exact).max() < 0.2 * np.abs(before - exact).max()
+
+
+def test_accepting_one_tag_in_bulk_does_not_deny_those_that_go_with_it(world):
+    labels = world.labels(slice(200))
+    labels = np.column_stack([labels, labels[:, 0]])
+    labels[40:, 4] = 0
+    examples = world.examples(labels)
+    scores = []
+    for trusted in (True, False):
+        examples.trusted[40:] = trusted
+        model = Model.learn(world.space, examples, Tuning())
+        scores.append(
+            model.tag_scores(world.queries(model, [0] * 20), "interrelation")[:, 4].mean()
+        )
+    assert scores[0] < 0.25 < 0.5 < scores[1]
 
 
 def test_a_model_of_another_space_is_not_built_on(world, model):
