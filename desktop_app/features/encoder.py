@@ -1,7 +1,9 @@
 """Pictures to vectors, by whichever encoder a card names."""
 
+import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Protocol
 
@@ -12,7 +14,7 @@ from desktop_app.features.cards import Card
 from desktop_app.features.colour import colour_view
 from desktop_app.features.squares import to_square
 from desktop_app.imaging.picture import Pixels
-from desktop_app.vectors import Views, averaged, taken
+from desktop_app.vectors import Views, averaged, stacked, taken
 
 
 class Model(Protocol):
@@ -42,7 +44,10 @@ class Encoder:
         if len(pictures) == 1:
             square = to_square(pictures[0], self.card.side)
             pictures = [square, square[:, ::-1]]
-        return averaged(self.encode(pictures, whole=True))
+        # Someone is waiting, so each picture gets a core.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            rows = pool.map(lambda picture: self.encode([picture], whole=True), pictures)
+        return averaged(stacked(list(rows)))
 
 
 def _joined(parts: NDArray[np.float32]) -> NDArray[np.float32]:

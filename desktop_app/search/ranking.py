@@ -1,9 +1,8 @@
 """The second stage of a search: scoring candidates exactly, and making a page of the best."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from desktop_app.vectors import Views, stacked
 
 SHORTLIST = 300
 _LIKELY_TAGS, _LIKELY = 3, 0.15
+_EVERYWHERE = np.array([[0, 0, 2**62, 2**62]])
 
 # A table, and which of its runs to search.
 Pool = tuple[Table, NDArray[np.bool_]]
@@ -96,31 +96,26 @@ def with_images_reordered(mixed: Ranking, images: Ranking) -> Ranking:
 
 
 def page(ranking: Ranking, cases: NDArray[np.int64], top: int, per_case: int = 0) -> list[Hit]:
-    """An item with no case counts as a case of its own. 0 is no limit."""
+    """Of overlapping hits, the best. An item with no case is a case of its own. 0 is no limit."""
+    groups = np.where(cases[ranking.items] > 0, cases[ranking.items], -ranking.items)
+    hits: list[Hit] = []
     shown: Counter[int] = Counter()
-
-    def has_room(hit: Hit) -> bool:
-        case = int(cases[hit.item]) or -hit.item
-        shown[case] += 1
-        return not per_case or shown[case] <= per_case
-
-    return list(islice(filter(has_room, without_overlaps(ranking)), top or None))
-
-
-def without_overlaps(ranking: Ranking) -> Iterator[Hit]:
-    taken: dict[int, NDArray[np.int64] | None] = {}
-    for place, score in enumerate(ranking.scores):
+    taken: dict[int, NDArray[np.int64]] = {}
+    for place, group in enumerate(groups.tolist()):
+        if per_case and shown[group] == per_case:
+            continue
         item, rect = int(ranking.items[place]), Rect(*ranking.rects[place].tolist())
-        others = taken.get(item)
-        edges = np.array([[rect.x, rect.y, rect.right, rect.bottom]]) if rect.area else None
-        if item in taken:
-            if edges is None or others is None:
-                continue
+        edges = np.array([[rect.x, rect.y, rect.right, rect.bottom]]) if rect.area else _EVERYWHERE
+        if (others := taken.get(item)) is not None:
             if ((others[:, :2] < edges[:, 2:]) & (edges[:, :2] < others[:, 2:])).all(axis=1).any():
                 continue
             edges = np.vstack([others, edges])
         taken[item] = edges
-        yield Hit(item, rect if rect.area else None, float(score))
+        shown[group] += 1
+        hits.append(Hit(item, rect if rect.area else None, float(ranking.scores[place])))
+        if len(hits) == top:
+            break
+    return hits
 
 
 def joined(parts: Sequence[Described]) -> Described:
