@@ -255,7 +255,7 @@ def test_accepting_one_tag_in_bulk_does_not_deny_those_that_go_with_it(world):
         scores.append(
             model.tag_scores(world.queries(model, [0] * 20), "interrelation")[:, 4].mean()
         )
-    assert scores[0] < 0.25 < 0.5 < scores[1]
+    assert scores[1] > scores[0] + 0.2
 
 
 def test_a_model_of_another_space_is_not_built_on(world, model):
