@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,23 +17,26 @@ from desktop_app.catalog.roster import LOOKS_CHANGED, MISSING, PRIVATE, REMOVED,
 from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.tags import Vocabulary, with_descendants
 from desktop_app.geometry import Rect
-from desktop_app.learning.arrays import largest, sample
+from desktop_app.learning.arrays import sample
 from desktop_app.learning.model import SHOWN_CHANCE
 from desktop_app.library import browsing, training
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.library.sampling import holds
 from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Subject
-from desktop_app.search.ranking import Ranking, without_overlaps
+from desktop_app.search.ranking import Ranking
+from desktop_app.search.ranking import page as best_hits
 from desktop_app.search.table import Rows, Table
 from desktop_app.vectors import stacked
 
 MOST_PROBABLE = 2000
 # No slide gives more than this share of a page.
 SLIDE_SHARE = 1 / 3
+# A score or a lead below this says little.
+FAINT = 0.15
 _SHORTLIST = 600
 _EXAMPLES_SHOWN = 4
-_TAGS_TRIED, _RIVALS_WEIGHED = 8, 4
+_TAGS_TRIED = 8
 _NEVER_OFFERED = PRIVATE | REMOVED | LOOKS_CHANGED
 
 # A number is another tag, which the spot gets in place of the page's.
@@ -77,7 +79,8 @@ def page(
     """
     if not (known := training.current(library)):
         return None
-    for each in [tag] if tag else _surest_tags(known, size, passed)[:_TAGS_TRIED]:
+    choices = [tag] if tag else _surest_tags(known, browsing.vocabulary(library), size, passed)
+    for each in choices[:_TAGS_TRIED]:
         review = _Review(library, known, each, passed)
         if offers := review.offers(size):
             return Page(each, offers, review.examples())
@@ -110,27 +113,31 @@ def record(library: Library, tag: int, answers: Mapping[Spot, Answer]) -> Change
     return library.catalog.edit("Review page", write)
 
 
-def _surest_tags(known: Knowledge, size: int, passed: Collection[Spot]) -> list[int]:
-    """By how clear a page would be. Tags that have had many answers stand back a little: a tag
-    that is left far behind the others ends up with its images offered under theirs.
+def _surest_tags(
+    known: Knowledge, vocabulary: Vocabulary, size: int, passed: Collection[Spot]
+) -> list[int]:
+    """By how clear a page would be, parents last, since their children say more.
+
+    Tags that have had many answers stand back: a tag that is left far behind the others ends
+    up with its images offered under theirs.
     """
-    lessons, wholes, model = known.lessons, known.index.wholes, known.model("images")
-    untagged = known.roster.without(_NEVER_OFFERED | SLIDE)
-    untagged[lessons.items[lessons.examples.tagged]] = False
-    untagged[[spot.item for spot in passed]] = False
-    rows = wholes.rows_of(known.runs(wholes, untagged))
+    examples, wholes, model = known.lessons.examples, known.index.wholes, known.model("images")
+    applied = (examples.labels > 0).astype(np.float32)
+    # What was tagged by hand is taken as complete. What was accepted in bulk may lack other tags.
+    alone = np.count_nonzero(applied.T @ applied, axis=0) == 1
+    items = known.roster.without(_NEVER_OFFERED | SLIDE)
+    items[known.lessons.items[examples.truthful | (applied @ alone > 0)]] = False
+    items[[spot.item for spot in passed]] = False
+    rows = wholes.rows_of(known.runs(wholes, items))
     described = known.described("images", wholes, rows[sample(len(rows), ALL_SCORED // 2)])
-    scores = np.where(described.labels < 0, 0, model.tag_scores(described, "interrelation"))
-    applied = (lessons.examples.labels > 0).astype(np.float32)
-    rivals = applied.T @ applied == 0
-    strongest = np.zeros_like(scores)
-    for columns in largest(scores, _RIVALS_WEIGHED).T:
-        theirs = np.take_along_axis(scores, columns[:, None], axis=1)
-        strongest = np.maximum(strongest, theirs * rivals[columns])
-    promise = np.sort((scores - strongest).clip(0, 1), axis=0)[-size:].sum(axis=0)
-    answers = np.count_nonzero(lessons.examples.labels, axis=0)
-    order = np.lexsort([answers, -promise / np.sqrt(answers + size)])
-    return model.tag_ids[order[applied.any(axis=0)[order]]].tolist()
+    scores = model.tag_scores(described, "interrelation")
+    scores = np.where((described.labels == 0) & (scores > FAINT), scores, 0)
+    answers = np.count_nonzero(examples.labels, axis=0)
+    promise = np.sort(scores, axis=0)[-size:].sum(axis=0) / (answers + size)
+    taught = model.tag_ids[applied.any(axis=0)].tolist()
+    parents = {parent for tag in taught for parent in _ancestors(vocabulary, tag)}
+    order = np.lexsort([answers, -promise, np.isin(model.tag_ids, list(parents))])
+    return [tag for tag in model.tag_ids[order].tolist() if tag in taught]
 
 
 class _Review:
@@ -188,7 +195,10 @@ class _Review:
         best = zip(found.items[:size].tolist(), found.scores[:size].tolist(), strict=True)
         offers = [Offer(Spot(item), lead) for item, lead in best]
         offers += self._tiles(size, {offer.spot.item for offer in offers})
-        return sorted(offers, key=lambda offer: -offer.lead)[:size]
+        offers = sorted(offers, key=lambda offer: -offer.lead)[:size]
+        # Enter accepts a page, so a good one is left short rather than filled with long shots.
+        surest = offers[0].lead if offers else 0
+        return [offer for offer in offers if offer.lead >= surest / 2 or surest < FAINT]
 
     def images(self, each: int, least_chance: float = 0) -> Ranking:
         wholes = self._known.index.wholes
@@ -206,7 +216,7 @@ class _Review:
             rows = self._candidates("tiles", tiles, slides, _SHORTLIST + len(covered))
             found = self._ranked("tiles", tiles, np.setdiff1d(rows, covered))
             given: Counter[int] = Counter()
-            for item, rect, lead in islice(without_overlaps(found), 3 * size):
+            for item, rect, lead in best_hits(found, self._known.roster.case, 3 * size):
                 if given[item] < share and Spot(item, rect) not in self._passed:
                     given[item] += 1
                     yield Offer(Spot(item, rect), lead)
