@@ -1,9 +1,8 @@
 """Looking through the catalog."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from desktop_app.catalog import filters, tags
+from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter, Order, Shelf
 from desktop_app.catalog.items import Item, read_items
 from desktop_app.catalog.sqlite_file import integers, scalar
@@ -28,13 +28,21 @@ class Group(NamedTuple):
     size: int
 
 
-class Folder(NamedTuple):
-    path: Path
-    name: str
-    # None for an imported folder.
-    parent: Path | None
+@dataclass(slots=True)
+class Folder:
+    # Text, as an archive may have a folder for each of 50,000 cases, and a Path is slow to make.
+    location: str
     # Of the items in it and in the folders below it.
-    size: int
+    size: int = 0
+    children: list["Folder"] = field(default_factory=list)
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
+
+    @property
+    def name(self) -> str:
+        return tidy(self.path.name or self.location)
 
 
 @dataclass(frozen=True)
@@ -43,10 +51,11 @@ class Summary:
     vocabulary: tags.Vocabulary
     # Items with the tag, or with one nested in it, on the whole or on a region.
     tag_counts: dict[int, int]
-    # Each parent before its children.
+    # The imported folders, each holding its own.
     folders: list[Folder]
     cases: list[Group]
     albums: list[Group]
+    items_revision: int
 
 
 def item_ids(library: Library, filter: Filter) -> NDArray[np.int64]:
@@ -103,13 +112,13 @@ def tags_on(library: Library, ids: NDArray[np.int64]) -> dict[int, int]:
     return dict(zip(found.tolist(), counts.tolist(), strict=True))
 
 
-def summary(library: Library) -> Summary:
+def summary(library: Library, before: Summary | None = None) -> Summary:
+    """Folders and cases are the slow part, and are taken from `before` if no item has changed."""
+    revision = library.catalog.revisions()[Change.ITEMS]
+    kept = before if before and before.items_revision == revision else None
+    counts = ", ".join(f"count(*) FILTER (WHERE {shelf.value})" for shelf in Shelf)
     with library.catalog.reading() as db:
         words = tags.read_vocabulary(db)
-        cases = db.execute("""
-            SELECT cases.id, name, count(*) FROM cases JOIN items ON case_id = cases.id
-            WHERE NOT removed GROUP BY cases.id
-        """)
         albums = db.execute("""
             SELECT id, name, (
                 SELECT count(*) FROM album_items JOIN items ON items.id = item_id
@@ -117,13 +126,22 @@ def summary(library: Library) -> Summary:
             ) FROM albums
         """)
         return Summary(
-            {s: scalar(db, f"SELECT count(*) FROM items WHERE {s.value}") for s in Shelf},
+            dict(zip(Shelf, db.execute(f"SELECT {counts} FROM items").fetchone(), strict=True)),
             words,
             _tag_counts(db, words),
-            _folders(db),
-            _by_name(cases),
+            kept.folders if kept else _folders(db),
+            kept.cases if kept else _cases(db),
             _by_name(albums),
+            revision,
         )
+
+
+def _cases(db: Database) -> list[Group]:
+    sql = """
+        SELECT cases.id, name, count(*) FROM cases JOIN items ON case_id = cases.id
+        WHERE NOT removed GROUP BY cases.id
+    """
+    return _by_name(db.execute(sql))
 
 
 def _by_name(rows: Iterable[tuple[int, str, int]]) -> list[Group]:
@@ -145,20 +163,29 @@ def _tag_counts(db: Database, words: tags.Vocabulary) -> dict[int, int]:
 
 
 def _folders(db: Database) -> list[Folder]:
-    sources = {Path(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM sources")}
-    counts: Counter[Path] = Counter()
+    sources = {os.fsdecode(path) for (path,) in db.execute("SELECT path FROM sources")}
+    prefixes = tuple(source.rstrip(os.sep) + os.sep for source in sources)
+    top = Folder("")
+    lines: dict[str, list[Folder]] = {}
+
+    def line_to(location: str) -> list[Folder]:
+        """From the top down to this folder, making those that are new."""
+        if location not in lines:
+            parent = os.path.dirname(location)  # noqa: PTH120
+            nested = parent != location and location.startswith(prefixes)
+            above = line_to(parent) if nested else [top]
+            lines[location] = [*above, Folder(location)]
+            above[-1].children.append(lines[location][-1])
+        return lines[location]
+
     for path, count in db.execute("""
         SELECT path, (
             SELECT count(DISTINCT item_id) FROM locations JOIN items ON items.id = item_id
             WHERE directory_id = directories.id AND NOT removed AND (present OR missing)
         ) AS size FROM directories WHERE size
     """):
-        directory = Path(os.fsdecode(path))
-        upwards = [directory, *directory.parents]
-        top = max((depth for depth, folder in enumerate(upwards) if folder in sources), default=0)
-        counts.update(dict.fromkeys(upwards[: top + 1], count))
-    return [
-        Folder(path, tidy(path.name or str(path)), path.parent if nested else None, counts[path])
-        for path in sorted(counts, key=lambda path: [(natural(part), part) for part in path.parts])
-        for nested in [path.parent in counts and path.parent != path]
-    ]
+        for folder in line_to(os.fsdecode(path)):
+            folder.size += count
+    for folder in (top, *(line[-1] for line in lines.values())):
+        folder.children.sort(key=lambda child: natural(child.location.rpartition(os.sep)[2]))
+    return top.children

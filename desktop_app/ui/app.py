@@ -1,5 +1,6 @@
 """The application: one window at a time, on one catalog."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.library.library import Library
 from desktop_app.ui import theme
 from desktop_app.ui.controllers import Controllers
+from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window, user_settings
 
 
@@ -46,15 +48,27 @@ class Session(QObject):
         self.controllers = following
 
 
+def favour_painting() -> None:
+    """Shortens the two pauses that Python puts on the main thread while workers are busy."""
+    # Painting gives up the interpreter many times a frame, and waits this long to get it back.
+    sys.setswitchinterval(0.0005)
+    # A full collection need not go through all that has been imported.
+    gc.freeze()
+
+
 def run(catalog: Path, folders: list[Path]) -> int:
-    """Raises SlidekinError, with no window shown, if the catalog cannot be opened."""
+    """Raises SlidekinError if the catalog cannot be opened."""
     app = QApplication.instance() or QApplication(sys.argv[:1])
     app.setApplicationName("Slidekin")
     QApplication.setDesktopFileName("slidekin")
     theme.apply(str(user_settings().value("theme", "system")))
-    # Painting gives up the interpreter many times a frame, and waits this long to get it back.
-    sys.setswitchinterval(0.0005)
-    session = Session(catalog, folders)
+    favour_painting()
+    try:
+        session = Session(catalog, folders)
+    except SlidekinError as error:
+        if getattr(sys, "frozen", False):  # Started from its icon, it has no terminal to say so.
+            dialogs.tell(None, "Slidekin cannot open its catalog", str(error)).exec()
+        raise
     sys.excepthook = lambda kind, error, trace: session.controllers.errors.report(error)
     signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())
     try:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from desktop_app.ui.tasks import Failed, Tasks
 
-_SLOW_MS, _LONGEST_REST_MS = 200, 2000
+_SLOW_MS = 200
 
 
 class Reloader(QObject):
@@ -25,11 +25,13 @@ class Reloader(QObject):
         failed: Failed | None = None,
         *,
         pool: str = "queries",
+        longest_rest_ms: int = 2000,
     ) -> None:
         super().__init__(tasks)
         self._tasks, self._plan, self._pool = tasks, plan, pool
         self._done, self._failed = done, failed or tasks.fail
-        self.reading = self.stale = False
+        self._longest_rest_ms = longest_rest_ms
+        self.reading = self.stale = self._hurried = False
         self._began = 0.0
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._catch_up)
@@ -61,10 +63,19 @@ class Reloader(QObject):
         if not self.reading and not self._rest.isActive():
             self.now()
 
+    def hurry(self) -> None:
+        """The user is waiting for the change, so there is no rest before it is read."""
+        self._hurried = self.reading
+        self._rest.stop()
+        if self.stale:
+            self.soon()
+
     def _finish(self, receiver: Callable[[Any], object], result: Any) -> None:
         self.reading = False
         self._patience.stop()
-        self._rest.start(min(round(2000 * (time.monotonic() - self._began)), _LONGEST_REST_MS))
+        rest_ms = min(round(3000 * (time.monotonic() - self._began)), self._longest_rest_ms)
+        self._rest.start(0 if self._hurried else rest_ms)
+        self._hurried = False
         receiver(result)
 
     def _catch_up(self) -> None:

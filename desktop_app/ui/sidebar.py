@@ -1,7 +1,9 @@
 """The left pane: a tree of entries with counts, in sections that controllers fill."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent, QMouseEvent, QPainter
@@ -17,6 +19,7 @@ from desktop_app.ui.widgets.plain import tooltip
 
 _INDENT, _ARROW, _ICON = 14, 18, 16
 _MARGIN = 6
+_LONGEST_RUN = 400
 
 
 @dataclass
@@ -35,8 +38,35 @@ class Entry:
     context: str = ""
     # Without this it is a heading.
     choose: Callable[[], object] | None = field(default=None, compare=False)
-    children: list["Entry"] = field(default_factory=list)
+    children: Sequence["Entry"] = field(default=(), compare=False)
     starts_open: bool = False
+
+
+class Lazy(Sequence[Entry]):
+    """Entries that are made only when their parent is open."""
+
+    def __init__(self, count: int, make: Callable[[int], Entry]) -> None:
+        self._places, self._make = range(count), make
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._make(self._places[place])
+
+
+def in_runs(key: Hashable, count: int, make: Callable[[int], Entry]) -> Lazy:
+    """A long list comes as runs, named like an encyclopaedia's volumes by their first entry."""
+    if count <= _LONGEST_RUN:
+        return Lazy(count, make)
+    length = max(_LONGEST_RUN // 4, math.isqrt(count))
+
+    def run(number: int) -> Entry:
+        first = number * length
+        members = Lazy(min(length, count - first), lambda place: make(first + place))
+        return Entry((key, number), f"From {make(first).title}", children=members)
+
+    return Lazy(-(-count // length), run)
 
 
 class _Row(QTreeWidgetItem):
@@ -193,12 +223,12 @@ class Sidebar(QTreeWidget):
         for position, entry in enumerate(entries):
             row = parent.child(position)
             assert isinstance(row, _Row)
-            unchanged = getattr(row, "entry", None) == entry
+            if getattr(row, "entry", None) != entry:
+                row.setText(0, entry.title)
+                row.setToolTip(0, tooltip(entry.tip))
             row.entry = entry
-            if unchanged:
+            if not entry.children and row.childIndicatorPolicy() != policy.ShowIndicator:
                 continue
-            row.setText(0, entry.title)
-            row.setToolTip(0, tooltip(entry.tip))
             row.setChildIndicatorPolicy(
                 policy.ShowIndicator if entry.children else policy.DontShowIndicator
             )

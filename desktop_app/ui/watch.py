@@ -1,6 +1,7 @@
 """The one path for edits, and the watch on changes made by background work or other programs."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -13,6 +14,8 @@ from desktop_app.ui.state import State
 from desktop_app.ui.tasks import Tasks
 
 _POLL_MS = 400
+# Counting a huge catalog over and over would take the time that indexing needs.
+_LONGEST_REST_MS = 15_000
 
 
 class CatalogWatch(QObject):
@@ -22,14 +25,19 @@ class CatalogWatch(QObject):
         self._seen = library.catalog.revisions()
         self._revisions = Reloader(tasks, lambda: library.catalog.revisions, self._broadcast)
         self._vocabulary = Reloader(
-            tasks, lambda: lambda: browsing.vocabulary(library), state.set_vocabulary
+            tasks, lambda: partial(browsing.vocabulary, library), state.set_vocabulary
         )
         self._summary = Reloader(
-            tasks, lambda: lambda: browsing.summary(library), state.set_summary, pool="counts"
+            tasks,
+            lambda: partial(browsing.summary, library, state.summary),
+            state.set_summary,
+            pool="counts",
+            longest_rest_ms=_LONGEST_REST_MS,
         )
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.look)
         self._poll.start()
+        state.edited.connect(self._summary.hurry)
         self._vocabulary.now()
         self._summary.now()
 

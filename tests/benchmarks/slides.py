@@ -73,7 +73,7 @@ class Bench:
         from PySide6.QtWidgets import QApplication
 
         from desktop_app.ui import theme
-        from desktop_app.ui.app import Session
+        from desktop_app.ui.app import Session, favour_painting
         from desktop_app.ui.slides.detail import Detail
 
         with Library(folder / "catalog") as library:
@@ -81,6 +81,7 @@ class Bench:
         self.qt = QApplication.instance() or QApplication([])
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
         theme.apply("light")
+        favour_painting()
         self.session = Session(folder / "catalog", [])
         self.app = self.session.controllers
         self.window, self.library = self.app.window, self.app.window.library

@@ -1,11 +1,12 @@
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from desktop_app.catalog.changes import Change
 from desktop_app.ui import previews
-from tests.ui.driving import CONTROL, LEFT, NO_KEY, SHIFT
+from desktop_app.ui.sidebar import Entry, in_runs
+from tests.ui.driving import CONTROL, LEFT, NO_KEY, SHIFT, TISSUES
 
 
 def names(user):
@@ -22,6 +23,21 @@ def test_the_sidebar_and_the_search_box_narrow_the_grid(user):
     assert user.app.browser.page.empty.title.text() == "Nothing matches"
     user.search("x " * 60)
     assert "at most 50 terms" in user.app.browser.page.empty.text.text()
+
+
+def test_folders_nest_with_their_counts(user):
+    sidebar = user.window.sidebar
+    sidebar.findItems("fields", Qt.MatchFlag.MatchRecursive)[0].setExpanded(True)
+    assert [user.sidebar()[name] for name in ("fields", *TISSUES)] == [24, 8, 8, 8]
+    user.choose("glands")
+    assert {name.split("_")[1] for name in names(user)} == {"glands"}
+
+
+def test_a_long_list_comes_in_runs_that_hold_every_entry():
+    runs = in_runs("cases", 50_001, lambda place: Entry(place, str(place)))
+    assert len(runs) < 400
+    assert runs[1].title == f"From {runs[1].children[0].title}"
+    assert [entry.key for run in runs for entry in run.children] == list(range(50_001))
 
 
 def test_what_a_filter_hides_is_no_longer_selected(user):

@@ -85,6 +85,7 @@ class Browser(QObject):
         state.filter_changed.connect(self._follow_filter)
         state.selection_changed.connect(self._follow_selection)
         state.changed.connect(self._follow_change)
+        state.edited.connect(self._reader.hurry)
         state.summary_changed.connect(self._describe)
         state.hide_names_changed.connect(self._follow_hide_names)
         window.page_changed.connect(self._follow_page)
@@ -281,8 +282,8 @@ class Browser(QObject):
         if filter.folder:
             return "Folder" if state.hide_names else filter.folder.name or str(filter.folder)
         if filter.case and summary:
-            names = {case.id: case.name for case in summary.cases}
-            return state.case_name(filter.case, names.get(filter.case))
+            name = next((case.name for case in summary.cases if case.id == filter.case), "")
+            return state.case_name(filter.case, name)
         if filter.album and summary:
             return next((album.name for album in summary.albums if album.id == filter.album), "")
         return SHELVES[filter.shelf][0]

@@ -1,17 +1,21 @@
 """Fills the sidebar with shelves, folders, cases, albums and tags, each with its count."""
 
+from collections import defaultdict
+from functools import partial
+
 from PySide6.QtCore import QObject
 
 from desktop_app.catalog.filters import Filter, Shelf
-from desktop_app.library.browsing import Summary
+from desktop_app.catalog.tags import Tag
+from desktop_app.library.browsing import Folder, Group, Summary
 from desktop_app.ui.browse.browser import Browser
 from desktop_app.ui.browse.page import SHELVES
-from desktop_app.ui.sidebar import Entry
+from desktop_app.ui.sidebar import Entry, Lazy, in_runs
 from desktop_app.ui.tags.chips import readable
 from desktop_app.ui.window import Window
 
 _ALWAYS_SHOWN = (Shelf.ALL, Shelf.UNTAGGED)
-_FEW = 8
+_FEW, _TAGS_SHOWN_OPEN = 8, 100
 
 
 class Shelves(QObject):
@@ -30,18 +34,15 @@ class Shelves(QObject):
             for shelf, (title, icon, _) in SHELVES.items()
             if shelf in _ALWAYS_SHOWN or summary.shelves[shelf] or shelf is filter.shelf
         ]
-        cases = [
-            self._entry(Filter(case=id), self._state.case_name(id, name), size)
-            for id, name, size in (sorted if self._state.hide_names else list)(summary.cases)
-        ]
+        cases = self._cases(summary.cases)
         albums = [
             self._entry(Filter(album=id), name, size, context="album")
             for id, name, size in summary.albums
         ]
-        folders = self._folders(summary)
+        folders = self._folders(None, summary.folders)
         groups = [
-            Entry("folders", "Folders", children=folders, starts_open=len(folders) <= _FEW),
-            Entry("cases", "Cases", len(cases), children=cases),
+            Entry("folders", "Folders", children=folders, starts_open=len(summary.folders) <= _FEW),
+            Entry("cases", "Cases", len(summary.cases), children=cases),
             Entry("albums", "Albums", children=albums, starts_open=True),
             Entry("tags", "Tags", children=self._tags(summary), starts_open=True),
         ]
@@ -51,31 +52,45 @@ class Shelves(QObject):
         if tag_gone or filter.album not in (None, *(album.id for album in summary.albums)):
             self._browser.show(Filter())
 
-    def _folders(self, summary: Summary) -> list[Entry]:
-        hidden = self._state.hide_names
-        roots: list[Entry] = []
-        entries = {}
-        for number, (path, name, parent, size) in enumerate(summary.folders, 1):
-            title = f"Folder {number}" if hidden else name
-            entries[path] = entry = self._entry(Filter(folder=path), title, size, context="folder")
-            entry.tip = "" if hidden else str(path)
-            (entries[parent].children if parent else roots).append(entry)
-        return roots
+    def _cases(self, cases: list[Group]) -> Lazy:
+        def make(place: int) -> Entry:
+            id, name, size = shown[place]
+            return self._entry(Filter(case=id), self._state.case_name(id, name), size)
 
-    def _tags(self, summary: Summary) -> list[Entry]:
-        roots: list[Entry] = []
-        entries = {}
+        shown = sorted(cases) if self._state.hide_names else cases
+        return in_runs("cases", len(cases), make)
+
+    def _folders(self, parent: str | None, folders: list[Folder]) -> Lazy:
+        def make(place: int) -> Entry:
+            folder, hidden = folders[place], self._state.hide_names
+            title = f"Folder {place + 1}" if hidden else folder.name
+            entry = self._entry(Filter(folder=folder.path), title, folder.size, context="folder")
+            entry.tip = "" if hidden else folder.location
+            entry.children = self._folders(folder.location, folder.children)
+            return entry
+
+        return in_runs(parent, len(folders), make)
+
+    def _tags(self, summary: Summary) -> Lazy:
+        nested: dict[int | None, list[Tag]] = defaultdict(list)
         for tag in summary.vocabulary.values():
+            nested[tag.parent].append(tag)
+
+        def make(parent: int | None, place: int) -> Entry:
+            tag = nested[parent][place]
             count = summary.tag_counts[tag.id]
-            entries[tag.id] = entry = self._entry(
-                Filter(tag=tag.id), tag.name, count, context="tag"
-            )
-            entry.colour, entry.starts_open = tag.colour, True
+            entry = self._entry(Filter(tag=tag.id), tag.name, count, context="tag")
+            entry.colour, entry.quiet = tag.colour, tag.filter_only
             entry.shortcut = str(tag.favourite or "")
-            entry.quiet = tag.filter_only
             entry.tip = readable(tag.path) + ("\nFilter only: not learned" * tag.filter_only)
-            (entries[tag.parent].children if tag.parent else roots).append(entry)
-        return roots
+            entry.children = below(tag.id)
+            entry.starts_open = len(summary.vocabulary) <= _TAGS_SHOWN_OPEN
+            return entry
+
+        def below(parent: int | None) -> Lazy:
+            return in_runs(Filter(tag=parent), len(nested[parent]), partial(make, parent))
+
+        return below(None)
 
     def _entry(
         self, scope: Filter, title: str, count: int, *, icon: str = "", context: str = ""

@@ -104,6 +104,7 @@ class Finder(QObject):
             self._reader.now()  # What has been made private or removed must go at once.
         elif change & (Change.MARKS | Change.TAGS | Change.REGIONS):
             self._refresh()
+            self._reader.hurry()
 
     def _refresh(self) -> None:
         """The list holds still while the user is going through it."""

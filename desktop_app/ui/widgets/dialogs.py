@@ -25,7 +25,7 @@ class Dialog(QDialog):
 
     def __init__(
         self,
-        parent: QWidget,
+        parent: QWidget | None,
         heading: str,
         *body: Part,
         answers: Answers | None = None,
@@ -59,7 +59,7 @@ class Dialog(QDialog):
         return close_and_answer
 
 
-def tell(parent: QWidget, heading: str, text: str = "") -> Dialog:
+def tell(parent: QWidget | None, heading: str, text: str = "") -> Dialog:
     return ask(parent, heading, text, {}, dismiss="Close")
 
 
@@ -74,7 +74,7 @@ def tell_problems(parent: QWidget, heading: str, problems: Sequence[str]) -> Dia
 
 
 def ask(
-    parent: QWidget, heading: str, text: str, answers: Answers, dismiss: str = "Cancel"
+    parent: QWidget | None, heading: str, text: str, answers: Answers, dismiss: str = "Cancel"
 ) -> Dialog:
     body = label(text, wrap=True)
     body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
