@@ -97,7 +97,7 @@ def duplicates(library: Library, report: Report = silent) -> list[Pair]:
         return []
     wholes = known.index.wholes
     rows = wholes.rows_of(known.runs(wholes, known.roster.without(PRIVATE | REMOVED | SLIDE)))
-    pairs = []
+    pairs: list[Pair] = []
     for block in blocks(len(rows), COMPARED_AT_ONCE):
         places, similarities = near_duplicates(wholes.views(rows[block]), report)
         ids = np.sort(wholes.items[rows[block]][places], axis=1)

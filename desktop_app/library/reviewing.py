@@ -1,6 +1,6 @@
 """Tagging by the page: the likeliest untagged images and regions for a tag, and the answers."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -160,7 +160,7 @@ class _Review:
         settled = applied[:, np.isin(tag_ids, list(self._settling))].any(axis=1)
         settled |= (lessons.examples.labels[:, np.isin(tag_ids, [tag, *above])] < 0).any(axis=1)
         whole, slides = lessons.regions == 0, known.roster.having(SLIDE)
-        self._wholes = known.roster.without(_NEVER_OFFERED)
+        self._wholes = known.roster.without(_NEVER_OFFERED) & self._having.any()
         self._wholes[lessons.items[settled & whole]] = False
         self._wholes[[spot.item for spot in passed if not spot.rect]] = False
         on_slide = whole & slides[lessons.items]
@@ -215,20 +215,18 @@ class _Review:
         for _ in range(round(1 / SLIDE_SHARE)):
             rows = self._candidates("tiles", tiles, slides, _SHORTLIST + len(covered))
             found = self._ranked("tiles", tiles, np.setdiff1d(rows, covered))
-            given: Counter[int] = Counter()
-            for item, rect, lead in best_hits(found, self._known.roster.case, 3 * size):
-                if given[item] < share and Spot(item, rect) not in self._passed:
-                    given[item] += 1
-                    yield Offer(Spot(item, rect), lead)
-            slides[list(given)] = False
-            if not (given and slides.any()) or given.total() >= size:
+            # With no cases, the limit for a case holds for each slide.
+            hits = best_hits(found, np.zeros(len(slides), np.int64), size, share)
+            yield from (Offer(Spot(item, rect), lead) for item, rect, lead in hits)
+            slides[[hit.item for hit in hits]] = False
+            if not (0 < len(hits) < size and slides.any()):
                 return
 
     def _candidates(self, subject: Subject, table: Table, items: Flags, each: int) -> Rows:
         known, model = self._known, self._known.model(subject)
-        runs = known.runs(table, items & bool(len(self._columns)))
+        runs = known.runs(table, items)
         return known.candidates(
-            table, runs, lambda: stacked([model.tag_probe(c) for c in self._columns]), each
+            table, runs, lambda: stacked([model.tag_probe(c) for c in self._columns.tolist()]), each
         )
 
     def _ranked(
@@ -245,19 +243,22 @@ class _Review:
         return found.take(order[likely[order]])
 
     def _covered_rows(self) -> Rows:
-        """The tiles under regions that have been answered."""
+        """The tiles under regions that have been answered or skipped."""
         known, tiles = self._known, self._known.index.tiles
         with self._library.catalog.reading() as db:
             sql = "SELECT DISTINCT item_id FROM marks WHERE region_id IS NOT NULL"
             items = integers(db, sql)[0]
-        covered = [np.zeros(0, np.int64)]
+        covered, live = [np.zeros(0, np.int64)], known.runs(tiles, self._slides)
         for item, outlined in self._answered_regions(items.tolist()).items():
-            rows = tiles.rows_of(known.runs(tiles, self._slides) & (tiles.items == item))
+            rows = tiles.rows_of(live & (tiles.items == item))
             covered.append(rows[_touching(tiles.rects(rows), outlined)])
         return np.concatenate(covered)
 
     def _answered_regions(self, items: list[int]) -> dict[int, list[Region]]:
         answered = defaultdict(list)
+        for item, rect in self._passed:
+            if rect:
+                answered[item].append(Region(0, item, rect.corners, [], []))
         with self._library.catalog.reading() as db:
             for region in regions.read_regions(db, items):
                 if self._settling & {*region.tags} or self._refusing & {*region.rejected}:

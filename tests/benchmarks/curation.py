@@ -127,7 +127,10 @@ def curate(library: Library, truth: Truth, seed: int, number_keys: bool) -> Effo
 
 
 def arrows_to(places: list[int]) -> int:
-    """The cursor starts at the top left, and steps on by itself after each mark."""
+    """The cursor starts at the top left, and steps on by itself after each mark.
+
+    A short page has fewer columns, so this is close rather than exact.
+    """
     arrows = cursor = 0
     for place in places:
         rows, rest = divmod(place - cursor, COLUMNS)
@@ -146,7 +149,7 @@ def review_rows(library: Library, truth: Truth, seed: int) -> Iterator[Row]:
     yield Row("Record a page and find the next, median", f"{median:.0f} ms", "≤ 200 ms")
     yield Row("  slowest", f"{slowest:.0f} ms")
     plain = curate(library, truth, seed, number_keys=False)
-    yield Row("Presses in review, accepting and rejecting only", f"{plain.presses}")
+    yield Row("Presses in review, accepting and rejecting only", f"{plain.presses}", "≤ 250")
     yield Row(f"  pages of up to {PAGE_SIZE}", f"{plain.pages}")
 
 

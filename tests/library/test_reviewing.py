@@ -53,6 +53,14 @@ def offered(library, name, size=100, passed=()):
     return page.spots if page else []
 
 
+def all_offered(library, name, passed=()):
+    """Page after page, skipping each."""
+    spots = []
+    while page := offered(library, name, passed=[*passed, *spots]):
+        spots += page
+    return spots
+
+
 def untagged(library, tissue):
     return [item.id for item in items_in(library) if tissue in item.name and not item.tags]
 
@@ -65,10 +73,11 @@ def origins(library):
 
 @pytest.mark.parametrize("tissue", TISSUES)
 def test_a_page_begins_with_the_untagged_images_that_show_the_tag(library, tissue):
-    spots = offered(library, tissue)
+    spots, first = all_offered(library, tissue), offered(library, tissue)
     assert {spot.item for spot in spots[:4]} == set(untagged(library, tissue))
     assert {spot.item for spot in spots} == set(untagged(library, ""))
-    assert offered(library, tissue, 3) == spots[:3]
+    assert len(first) <= 4, "a good page is not filled with long shots"
+    assert offered(library, tissue, 2) == spots[:2]
 
 
 def test_a_short_list_finds_the_same_images_as_scoring_them_all(library, monkeypatch):
@@ -85,16 +94,16 @@ def test_private_removed_rejected_and_skipped_images_are_not_offered(library):
     curating.set_private(library, [private], True)
     curating.remove(library, [removed])
     tagging.reject(library, Target(rejected), fat)
-    items = {spot.item for spot in offered(library, "fat", passed=[Spot(skipped)])}
+    items = {spot.item for spot in all_offered(library, "fat", passed=[Spot(skipped)])}
     assert items and not items & {private, removed, rejected, skipped}
     assert reviewing.probable(library, fat).tolist() == [skipped]
     assert reviewing.still_open(library, before).spots == [Spot(skipped)]
-    assert Spot(rejected) in offered(library, "glands")
+    assert Spot(rejected) in all_offered(library, "glands")
 
 
 def test_a_page_keeps_how_each_answer_came_and_is_one_undo(library):
     fat, stroma, before = tag_id(library, "fat"), tag_id(library, "stroma"), origins(library)
-    one, rest, wrong, other = offered(library, "fat", 4)
+    one, rest, wrong, other = all_offered(library, "fat")[:4]
     reviewing.record(
         library, fat, {one: "accepted", rest: "bulk", wrong: "rejected", other: stroma}
     )
@@ -114,20 +123,20 @@ def test_a_parent_is_reviewed_through_its_children(library):
         vocabulary.rename(library, tag_id(library, name), f"soft::{name}")
     soft, fat = tag_id(library, "soft"), tag_id(library, "soft::fat")
     wanted = {*untagged(library, "fat"), *untagged(library, "stroma")}
-    assert {spot.item for spot in offered(library, "soft", 8)} == wanted
+    assert {spot.item for spot in all_offered(library, "soft")[:8]} == wanted
     assert set(untagged(library, "fat")) < set(reviewing.probable(library, soft).tolist()) <= wanted
     named, refused = map(Spot, untagged(library, "fat")[:2])
     reviewing.record(library, soft, {named: fat, refused: "rejected"})
     assert browsing.item(library, named.item).rejected == []
-    assert refused not in offered(library, "soft::fat")
+    assert refused not in all_offered(library, "soft::fat")
 
 
 def test_an_image_with_a_tag_that_goes_with_this_one_is_still_offered(library):
     example = next(item for item in items_in(library) if "fat" in item.name and item.tags)
     open_one = untagged(library, "fat")[0]
     tagging.add(library, [Target(example.id), Target(open_one)], "teaching")
-    assert Spot(open_one) in offered(library, "fat")
-    assert Spot(open_one) not in offered(library, "glands")
+    assert Spot(open_one) in all_offered(library, "fat")
+    assert Spot(open_one) not in all_offered(library, "glands")
 
 
 def test_nothing_is_offered_without_something_learned(indexed):
@@ -148,10 +157,11 @@ def test_choosing_the_tags_by_itself_review_comes_to_an_end_with_all_tagged(libr
         reviewing.record(library, page.tag, answers)
         pages += 1
     assert all(tags == {name.split("_")[1]} for name, tags in tags_by_name(library).items())
-    assert pages <= 6
+    assert pages <= 8
 
 
-def test_tiles_do_not_overlap_and_no_slide_fills_the_page(with_slides):
+def test_tiles_do_not_overlap_and_no_slide_fills_the_page(with_slides, monkeypatch):
+    monkeypatch.setattr(reviewing, "FAINT", float("inf"))
     curating.remove(with_slides, [i for tissue in TISSUES for i in untagged(with_slides, tissue)])
     spots = offered(with_slides, "glands", 12)
     assert all(spot.rect for spot in spots)
@@ -162,14 +172,14 @@ def test_tiles_do_not_overlap_and_no_slide_fills_the_page(with_slides):
 
 def test_answered_tiles_become_regions_and_their_tissue_is_not_offered_again(with_slides):
     library, glands = with_slides, tag_id(with_slides, "glands")
-    yes, no = [spot for spot in offered(library, "glands") if spot.rect][:2]
+    yes, no = [spot for spot in all_offered(library, "glands") if spot.rect][:2]
     reviewing.record(library, glands, {yes: "bulk", no: "rejected"})
     regions = {
         Spot(r.item, r.rect): r for s in (yes, no) for r in outlining.regions_of(library, s.item)
     }
     assert (regions[yes].tags, regions[no].rejected) == ([glands], [glands])
     assert not browsing.item(library, yes.item).tags
-    tiles = [spot for spot in offered(library, "glands") if spot.rect]
+    tiles = [spot for spot in all_offered(library, "glands") if spot.rect]
     assert tiles
     for tile, answered in ((tile, answered) for tile in tiles for answered in (yes, no)):
         assert tile.item != answered.item or not tile.rect.intersection(answered.rect).area
@@ -182,7 +192,7 @@ def test_an_outline_covers_the_tiles_inside_it_and_not_those_in_its_box(with_sli
     slide = next(item for item in items_in(library) if item.kind == "slide")
     corner = [(0, 0), (slide.width, 0), (0, slide.height)]
     outlining.draw(library, slide.id, corner, "glands")
-    rects = [spot.rect for spot in offered(library, "glands") if spot.item == slide.id]
+    rects = [spot.rect for spot in all_offered(library, "glands") if spot.item == slide.id]
 
     def beyond_the_diagonal(rect: Rect):
         return (rect.x + rect.right) / slide.width + (rect.y + rect.bottom) / slide.height > 2

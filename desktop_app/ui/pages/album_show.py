@@ -19,7 +19,7 @@ from desktop_app.ui.widgets.plain import ElidedLabel, column, frame, label, row
 from desktop_app.ui.window import Window
 
 
-def showable(library: Library, album: int) -> list[Item]:
+def showable(library: Library, album: int | None) -> list[Item]:
     items = browsing.each_item(library, browsing.item_ids(library, Filter(album=album)))
     return [item for item in items if item.status == "ok" and not item.private]
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip, QWidget
 
 from desktop_app.library import browsing
 from desktop_app.library.library import Library
@@ -115,6 +115,8 @@ class Board(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = self._position_at(event.position().toPoint())
         self._pointer = None if position is None else event.position().toPoint()
+        if self._pointer and not isinstance(QApplication.focusWidget(), QLineEdit):
+            self.setFocus()
         if position is not None and position != self.position:
             self._move_to(position)
             if event.buttons() & Qt.MouseButton.LeftButton:
@@ -213,7 +215,9 @@ class Board(QWidget):
 
     def _has_picture(self, spot: Spot, cell: QRect) -> bool:
         item, box = self._previews.item(spot.item), (cell - QMargins(*[PADDING] * 4)).size()
-        pixmap = item and self._previews.pixmap(item, spot.rect, box * self.devicePixelRatio())
+        if item is None:
+            return False
+        pixmap = self._previews.pixmap(item, spot.rect, box * self.devicePixelRatio())
         return pixmap is not None and not pixmap.isNull()
 
 

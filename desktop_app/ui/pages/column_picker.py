@@ -33,7 +33,7 @@ class ColumnPicker(Dialog):
         grid.verticalHeader().hide()
         grid.horizontalHeader().setStretchLastSection(True)
         grid.setMinimumSize(760, 270)
-        roles = {usual.path: FILE, usual.case: CASE, **dict.fromkeys(usual.tags, TAGS)}
+        roles = dict([(usual.path, FILE), (usual.case, CASE), *((at, TAGS) for at in usual.tags)])
         for place, choice in enumerate(self.choices):
             choice.addItems(ROLES)
             choice.setAccessibleName(header[place])

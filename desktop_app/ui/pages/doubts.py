@@ -36,7 +36,7 @@ class DoubtsPage(Page):
         self.keys.addLayout(row(*hints, STRETCH, spacing=2))
         board.clicked.connect(self._look)
         board.look_wanted.connect(self._look)
-        board.resized.connect(lambda: self.is_filled and self._show(self.queue))
+        board.resized.connect(self._refit)
         self._state.changed.connect(self._follow_change)
         self._state.vocabulary_changed.connect(self._reader.soon)
 
@@ -56,6 +56,10 @@ class DoubtsPage(Page):
     def _plan(self) -> Callable[[], list[Doubted]] | None:
         found = self._found if self.in_use else None
         return partial(checking.open_doubts, self._library, found) if found else None
+
+    def _refit(self) -> None:
+        if self.is_filled:
+            self._show(self.queue)
 
     def _follow_change(self, change: Change) -> None:
         if change & TEACHES:

@@ -13,6 +13,7 @@ from desktop_app.catalog.tags import Tag
 from desktop_app.library import mapping
 from desktop_app.library.mapping import OTHER_TAG, UNTAGGED, Colouring, Map
 from desktop_app.library.pictures import Spot
+from desktop_app.ui import theme
 from desktop_app.ui.pages.map_view import MapView
 from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
@@ -26,12 +27,11 @@ _SPARE_COLOURS = (
     *("#3d7fd1", "#e8912a", "#3fa363", "#d6493a", "#9467c9"),
     *("#35b9c4", "#d9c22e", "#e377b8", "#96704c", "#8fbf3c"),
 )
-_GREYS = {OTHER_TAG: "#69717b", UNTAGGED: "#b4bac2"}
 
 
-def colours_of(tags: list[Tag]) -> list[str]:
+def colours_of(tags: list[Tag]) -> list[QColor]:
     spare = (colour for colour in _SPARE_COLOURS if colour not in {tag.colour for tag in tags})
-    return [tag.colour or next(spare) for tag in tags]
+    return [QColor(tag.colour or next(spare)) for tag in tags]
 
 
 class MapPage(Page):
@@ -43,7 +43,9 @@ class MapPage(Page):
         self._reader = Reloader(window.tasks, self._plan, self._colour)
         self.legend = Flow()
         self.keys.addWidget(self.legend)
-        self.pictures = QCheckBox("Pictures", checked=True)
+        self.pictures = QCheckBox("Pictures")
+        self.pictures.setChecked(True)
+        self.pictures.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pictures.toggled.connect(view.show_pictures)
         self.tools.addWidget(self.pictures)
         self.tools.addWidget(icon_button("fit-to-screen-outline", "Show the whole map", view.fit))
@@ -52,7 +54,7 @@ class MapPage(Page):
         self._state.selection_changed.connect(lambda: view.select(self._state.selection))
         self._state.changed.connect(self._follow_change)
         self._state.vocabulary_changed.connect(self._reader.soon)
-        self._state.learned.connect(lambda: self.in_use and self._is_blank() and self.begin())
+        self._state.learned.connect(self._retry)
 
     def begin(self) -> None:
         """The map holds still while images are tagged, and is drawn anew only when they change."""
@@ -61,6 +63,10 @@ class MapPage(Page):
             return
         self._map, self._outdated = None, False
         self.work_out("Drawing the map", partial(mapping.draw, self._library), self._take)
+
+    def _retry(self) -> None:
+        if self.in_use and self._is_blank():
+            self.begin()
 
     def _is_blank(self) -> bool:
         return self._map is not None and not len(self._map.items)
@@ -86,7 +92,8 @@ class MapPage(Page):
         if not drawn or len(groups) != len(drawn.items) or {*colouring.tags} - known.keys():
             return
         tags = [known[id] for id in colouring.tags]
-        colours = dict(enumerate(colours_of(tags))) | _GREYS
+        colours = dict(enumerate(colours_of(tags)))
+        colours |= {OTHER_TAG: theme.colour("muted"), UNTAGGED: theme.colour("faint")}
         names = dict(enumerate(tag.name for tag in tags))
         names |= {OTHER_TAG: "Other tags", UNTAGGED: "Untagged"}
         self.legend.replace(
@@ -102,13 +109,13 @@ class MapPage(Page):
         if not self.is_filled:
             self.show_body()
 
-    def _legend_entry(self, name: str, colour: str, items: Ids) -> QToolButton:
+    def _legend_entry(self, name: str, colour: QColor, items: Ids) -> QToolButton:
         dot = QPixmap(24, 24)
         dot.fill(Qt.GlobalColor.transparent)
         with QPainter(dot) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
+            painter.setBrush(colour)
             painter.drawEllipse(2, 2, 20, 20)
         entry = link(f"{name}  {len(items):,}", partial(self._select, items))
         entry.setProperty("role", "")

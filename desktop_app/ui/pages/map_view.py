@@ -42,7 +42,7 @@ class MapView(QWidget):
         self.items: Ids = NO_IDS
         self._places: Points = np.zeros((0, 2))
         self._groups: Ids = NO_IDS
-        self._colours: dict[int, str] = {}
+        self._colours: dict[int, QColor] = {}
         self._selected = np.zeros(0, bool)
         self._with_pictures = True
         self._pictured: dict[tuple, dict[int, Points]] = {}
@@ -56,7 +56,7 @@ class MapView(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._tiles.changed.connect(self.update)
 
-    def show_map(self, drawn: Map, groups: Ids, colours: dict[int, str]) -> None:
+    def show_map(self, drawn: Map, groups: Ids, colours: dict[int, QColor]) -> None:
         here = groups != GONE
         if drawn is not self._map or not np.array_equal(drawn.items[here], self.items):
             self._pictured, self.hovered = {}, None
@@ -124,7 +124,8 @@ class MapView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._lasso:
             return
-        outline, self._lasso = np.array([_xy(point) for point in self._lasso]), []
+        outline = np.array([_xy(point) for point in (*self._lasso, event.position())])
+        self._lasso = []
         if np.ptp(outline, axis=0).max() > QApplication.startDragDistance():
             chosen = inside(self.points(), outline)
         else:
@@ -174,7 +175,7 @@ class MapView(QWidget):
         return np.maximum(self._size() - 2 * _MARGIN, 1) * self._zoom
 
     def _in_view(self, points: Points) -> NDArray[np.bool_]:
-        return ((points >= 0) & (points < self._size())).all(axis=1)
+        return np.logical_and(*((points >= 0) & (points < self._size())).T)
 
     def _pan(self, pixels: Points) -> None:
         self._centre = (self._centre + pixels / self._scale()).clip(0, 1)
@@ -208,13 +209,13 @@ class MapView(QWidget):
         def dots(which: NDArray[np.bool_], colour: QColor, size: float) -> None:
             painter.setPen(QPen(colour, size, c=Qt.PenCapStyle.RoundCap))
             x, y = points[which & in_view].T
-            painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))
+            painter.drawPointsNp(np.ascontiguousarray(x), np.ascontiguousarray(y))  # type: ignore[arg-type]
 
         in_view = self._in_view(points)
         size = float(np.clip(250 / np.sqrt(max(in_view.sum(), 1)), 3, 10))
         dots(self._selected, theme.colour("text"), size + 3)
         for group in sorted(self._colours):
-            dots(self._groups == group, QColor(self._colours[group]), size)
+            dots(self._groups == group, self._colours[group], size)
 
     def _paint_picture(self, painter: QPainter, row: int, at: QPoint) -> None:
         cell = QRect(QPoint(), QSize(*[_PICTURE_SIDE + 2 * PADDING] * 2))
@@ -222,7 +223,7 @@ class MapView(QWidget):
         box = QRectF(self._tiles.paint(painter, cell, Spot(int(self.items[row])), badge=None))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         group = int(self._groups[row])
-        edge = theme.colour("canvas") if group == UNTAGGED else QColor(self._colours[group])
+        edge = theme.colour("canvas") if group == UNTAGGED else self._colours[group]
         painter.setPen(QPen(edge, 2.5))
         painter.drawRoundedRect(box, 4, 4)
         if self._selected[row]:

@@ -70,20 +70,13 @@ class Page(QWidget):
         return self._stack.currentWidget() is self._body
 
     def show_body(self) -> None:
-        self._stack.setCurrentWidget(self._body)
-        self._footer.show()
-        self.setFocusProxy(self._body)
-        if self._window.page is self and not self._window.sidebar.hasFocus():
-            self._body.setFocus()
-        self._window.commands.refresh()
+        self._turn_to(self._body)
 
     def explain(self, title: str, text: str = "") -> None:
         self.empty.say(title, text)
         self.title.setText(self.name)
         self.note.clear()
-        self._stack.setCurrentWidget(self.empty)
-        self._footer.hide()
-        self._window.commands.refresh()
+        self._turn_to(self.empty)
 
     def work_out(self, doing: str, work: Callable[[Report], T], done: Callable[[T], None]) -> None:
         """Long work for this page, which stops if the user leaves it."""
@@ -117,12 +110,23 @@ class Page(QWidget):
             20,
             keys,
             enabled=lambda: self._window.page is self and self.is_filled,
+            within=self,
         )
         commands.add(command)
         # A key that is held down would answer for pictures that nobody has looked at.
         commands.action(id).setAutoRepeat(False)
         key = command.keys_text.partition(" or ")[0].replace("Return", "Enter")
         return KeyHint(key, short, lambda: commands.run(id), tip=title)
+
+    def _turn_to(self, part: QWidget) -> None:
+        focus = self._window.focusWidget()
+        had_focus = focus is not None and self.isAncestorOf(focus)
+        self._stack.setCurrentWidget(part)
+        self._footer.setVisible(part is self._body)
+        self.setFocusProxy(part)
+        if had_focus:
+            part.setFocus()
+        self._window.commands.refresh()
 
     def _follow_page(self) -> None:
         page, was_in_use = self._window.page, self.in_use

@@ -78,7 +78,9 @@ class QualityPage(Page):
             self._draw_curve()
 
     def _make_table(self) -> QTreeWidget:
-        table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, sortingEnabled=True)
+        table = QTreeWidget()
+        table.setRootIsDecorated(False)
+        table.setSortingEnabled(True)
         table.setProperty("role", "canvas")
         table.setAccessibleName("Quality for each tag")
         table.setHeaderLabels(list(_COLUMNS))

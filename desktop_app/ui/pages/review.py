@@ -25,7 +25,6 @@ TILE_WIDTHS = (88, 104, 122, 150, 185, 225, 280)
 _ANY_TAG = "The surest tag next"
 _EXAMPLE_SIDE = 46
 _SETTLING_MS = 150
-_LONG_SHOT = 0.1
 
 Mark = reviewing.Answer | Literal["passed"]
 _STAMPS: dict[Mark, Stamp] = {
@@ -83,6 +82,7 @@ class ReviewPage(Page):
             self._check()
             return
         self._passed.clear()
+        self._turned.clear()
         self.page, self.marks = None, {}
         self.explain("Looking…")
         self._reader.now()
@@ -129,7 +129,7 @@ class ReviewPage(Page):
         state.vocabulary_changed.connect(self._list_tags)
         state.summary_changed.connect(self._describe)
         state.changed.connect(self._follow_change)
-        state.learned.connect(lambda: self.in_use and not self.page and self._reader.soon())
+        state.learned.connect(self._retry)
         window.commands.add(
             Command(
                 "tags.review",
@@ -203,9 +203,8 @@ class ReviewPage(Page):
         tag = self._state.vocabulary.get(self.page.tag) if self.page else None
         if not (self.page and tag):
             return
-        likely = sum(offer.lead >= _LONG_SHOT for offer in self.page.offers)
         advice = "Click the wrong ones, then press Enter."
-        if 2 * likely < len(self.page.offers):
+        if self.page.offers[0].lead < reviewing.FAINT:
             advice = "These are long shots. Press Y on the right ones, then Shift+Enter."
         self.title.setText(f"{readable(tag.path)}?")
         self.note.setText(f"{advice}  {self._progress()}")
@@ -310,6 +309,10 @@ class ReviewPage(Page):
             and self._planned_for != (self.board.size(), self.board.tile_width)
         ):
             self._reader.now()
+
+    def _retry(self) -> None:
+        if self.in_use and not self.page:
+            self._reader.soon()
 
     def _follow_change(self, change: Change) -> None:
         if self.in_use and change & TEACHES and not self._turning:

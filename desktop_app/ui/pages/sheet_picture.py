@@ -11,7 +11,7 @@ from desktop_app.errors import SlidekinError, Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging.opening import open_picture, picture_of
 from desktop_app.imaging.picture import Picture
-from desktop_app.library import finding, pictures, training
+from desktop_app.library import browsing, finding, pictures, training
 from desktop_app.library.describing import Example, Outside, Pasted, describe
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
@@ -59,8 +59,8 @@ def _example(library: Library, example: Example) -> Panel:
         raise SlidekinError("The query is marked private, so it is not copied or saved.")
     details = finding.with_details(library, [Hit(item.id, example.rect, 0)] if item else [])
     tags = [tag for _, _, paths in details for tag in paths]
-    path = example.path if isinstance(example, Outside) or not item else item.path
-    with open_picture(path) as picture:
+    source = example if isinstance(example, Outside) else browsing.item(library, example.item)
+    with open_picture(source.path) as picture:
         return _panel(picture, example.rect, item, tags)
 
 

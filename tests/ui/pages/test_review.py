@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from desktop_app.library import browsing, curating
+from desktop_app.library import browsing, curating, reviewing, vocabulary
 from desktop_app.ui.pages import board
 from tests.catalogs import tag_id
 
@@ -14,7 +14,13 @@ def look(user):
 
 
 @pytest.fixture
-def review(user):
+def full_pages(monkeypatch):
+    """Wrong pictures are offered beside the right ones, so that there is something to reject."""
+    monkeypatch.setattr(reviewing, "FAINT", float("inf"))
+
+
+@pytest.fixture
+def review(user, full_pages):
     user.tag_most()
     user.choose("fat")
     user.press("Ctrl+E")
@@ -73,7 +79,7 @@ def test_the_rest_can_be_rejected_and_stays_rejected(user, review):
 def test_the_surest_tags_come_in_turn_until_all_is_tagged(user):
     user.tag_most()
     user.choose("Review")
-    for _ in range(3):
+    while user.app.pages.review.page:
         review = look(user)
         name = user.state.vocabulary[review.page.tag].name
         assert review.title.text() == f"{name}?"
@@ -84,7 +90,7 @@ def test_the_surest_tags_come_in_turn_until_all_is_tagged(user):
     assert user.sidebar()["Untagged"] == 0
 
 
-def test_a_picture_that_was_not_drawn_is_not_accepted(user, monkeypatch):
+def test_a_picture_that_was_not_drawn_is_not_accepted(user, full_pages, monkeypatch):
     user.tag_most()
     unseen, pixmap = user.item(7), user.window.previews.pixmap
     monkeypatch.setattr(
@@ -112,6 +118,24 @@ def test_enter_pressed_twice_in_one_breath_records_one_page(user, review):
         QTest.keyClick(review.board, combination.key(), combination.keyboardModifiers())
     user.settle()
     assert set(answers(user).values()) == {"bulk"}
+
+
+def test_enter_in_the_sidebar_or_the_search_accepts_nothing(user, review):
+    for elsewhere in user.window.sidebar, user.app.browser.search:
+        user.window.show_page(review)
+        look(user)
+        elsewhere.setFocus()
+        user.press("Return")
+        assert not answers(user)
+
+
+def test_the_page_moves_on_when_its_tag_is_deleted(user):
+    user.tag_most()
+    user.choose("Review")
+    first = look(user).page.tag
+    user.window.edit(vocabulary.delete, first)
+    user.settle()
+    assert look(user).page.tag != first
 
 
 def test_every_picture_stays_in_sight_when_there_is_less_room(user, review):
