@@ -3,11 +3,13 @@
     uv run --frozen --no-dev --group bundle pyinstaller --noconfirm packaging/slidekin.spec
 """
 
+import re
 import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
@@ -20,6 +22,13 @@ sys.path[:0] = [str(HERE), str(ROOT)]
 import notices
 
 from desktop_app.features import cards, fetching, store
+
+# The first two are under the GPL. A cluster needs the same Python packages at both ends.
+LEFT_OUT = ["pillow_heif", "readline", "dask", "distributed", "slideio"]
+# Libraries mention these, but do without them.
+LEFT_OUT += ["PySide6.QtNetwork", "curses", "hf_xet", "mypy", "pytest", "setuptools", "tkinter"]
+# Qt's plug-ins for kiosks and servers, and its GTK theme, which would bring all of GTK.
+UNUSED_PLUGINS = re.compile(r"libq(gtk3|vnc|linuxfb|eglfs|minimal|vkkhr|evdev|tuio)")
 
 
 def default_model():
@@ -38,6 +47,18 @@ def render_icon():
     return path
 
 
+def unused_libraries(files):
+    """The names of the unused plug-ins, and of the libraries that only they need."""
+
+    def needs(sources):
+        return {Path(name).name for source in sources for name, _ in get_imports(source)}
+
+    sources = {Path(name).name: source for name, source, kind in files if kind != "SYMLINK"}
+    plugins = set(filter(UNUSED_PLUGINS.match, sources))
+    doubtful = plugins | needs(sources[name] for name in plugins)
+    return doubtful - needs(source for name, source in sources.items() if name not in doubtful)
+
+
 analysis = Analysis(
     [str(HERE / "entry.py")],
     pathex=[str(ROOT)],
@@ -54,9 +75,12 @@ analysis = Analysis(
         *collect_submodules("desktop_app"),
         *collect_submodules("imagecodecs"),
     ],
-    # The first two are under the GPL. A cluster needs the same Python packages at both ends.
-    excludes=["pillow_heif", "readline", "dask", "distributed", "mypy", "pytest", "tkinter"],
+    excludes=LEFT_OUT,
 )
+if sys.platform == "linux":
+    unused = unused_libraries(analysis.binaries)
+    for files in analysis.binaries, analysis.datas:
+        files[:] = [file for file in files if Path(file[0]).name not in unused]
 archive = PYZ(analysis.pure)
 icon = render_icon()
 
@@ -82,7 +106,7 @@ folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="slidekin")
 licences = WORK / "licences"
 notices.gather(
     licences,
-    modules=[name for name, _, _ in analysis.pure],
+    modules=[Path(name).parts[0] for name, _, _ in analysis.pure + analysis.binaries],
     libraries=[source for _, source, _ in analysis.binaries],
 )
 
