@@ -43,7 +43,7 @@ def backup(folder: Path | None) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.pass_obj
 def restore(catalog: Path | None, file: Path) -> None:
-    """Make a new catalog from a backup."""
+    """Make a new catalog from a backup, or mend a damaged one."""
     from desktop_app.library import backups
     from desktop_app.library.library import default_folder
 

@@ -128,7 +128,7 @@ def list_(tag: str | None, as_json: bool) -> None:
 @click.command()
 @json_option
 def evaluate(as_json: bool) -> None:
-    """Compare the methods on this catalog's own tags, leaving each query's case out."""
+    """Compare the methods on this catalog's own tags. Each query's case is left out."""
     from desktop_app.library import browsing, evaluating
 
     library = open_library()

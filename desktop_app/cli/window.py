@@ -30,7 +30,7 @@ def open_(catalog: Path | None, folders: tuple[Path, ...] = ()) -> int:
 @click.option("--no-window", is_flag=True, help="Print the search, and stop.")
 @click.pass_context
 def demo(ctx: click.Context, no_window: bool) -> int:
-    """Try Slidekin on a synthetic sample collection, in a catalog of its own."""
+    """Try Slidekin on a synthetic sample collection. It gets a catalog of its own."""
     from desktop_app.library import demo as sample
     from desktop_app.library import encoders, indexing, training
     from desktop_app.library.describing import Outside

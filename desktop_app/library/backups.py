@@ -4,6 +4,7 @@ import glob
 import os
 import shutil
 import zlib
+from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -43,34 +44,33 @@ def back_up_if_due(library: Library) -> Path | None:
 
 
 def restore(backup: Path, destination: Path) -> None:
-    """Makes a new catalog of a backup. It never replaces one."""
-    if (destination / FILE_NAME).exists():
+    """Makes a new catalog of a backup. It never replaces one, but sets a damaged one aside."""
+    path = destination / FILE_NAME
+    if path.exists() and _is_sound(path):
         raise SlidekinError(f"{destination} holds a catalog already. Restore into a new folder.")
     if not backup.is_file():
         raise SlidekinError(f"There is no file {backup}.")
     refuse_network_share(destination)
     destination.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with replacing(destination / FILE_NAME) as draft:
+    with replacing(path) as draft:
         shutil.copyfile(backup, draft)
-        # SQLite would play the log of a catalog that was deleted into this one.
-        (destination / f"{FILE_NAME}-wal").unlink(missing_ok=True)
-        try:
-            _check(draft, backup)
-        except Damaged as error:
-            raise SlidekinError(f"{backup} is damaged, or is not a Slidekin backup.") from error
-
-
-def _check(copy: Path, backup: Path) -> None:
-    file = SqliteFile(copy, durable=True)
-    try:
-        with file.writing() as db:
-            if not migrations.applied(db) or scalar(db, "PRAGMA integrity_check") != "ok":
-                raise Damaged
+        if not _is_sound(draft):
+            raise SlidekinError(f"{backup} is damaged, or is not a Slidekin backup.")
+        with closing(SqliteFile(draft, durable=True)) as file, file.writing() as db:
             refuse_if_newer(db, backup)
             # That folder belongs to the old computer, or to the catalog that is still in use.
             db.execute("DELETE FROM settings WHERE name IN ('backup_folder', 'last_backup')")
-    finally:
-        file.close()
+        # Its log goes with it, or SQLite would play that into the restored file.
+        for old in destination.glob(f"{FILE_NAME}*"):
+            old.rename(old.with_name(f"damaged-{datetime.now():%Y%m%d-%H%M%S}-{old.name}"))
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with closing(SqliteFile(path, durable=True)) as file, file.reading() as db:
+            return bool(migrations.applied(db)) and scalar(db, "PRAGMA integrity_check") == "ok"
+    except Damaged:
+        return False
 
 
 def _edits(library: Library) -> int:

@@ -66,9 +66,9 @@ def recognise(db: Database, file: File, fingerprint: bytes) -> Sighting:
         if here and here.item == item:
             # A sample can miss a small edit to a photo. Slides are not edited, and cost minutes.
             same = _equal(file, copy) if copy else kind == "slide" or file.size <= _READ_WHOLE
-        elif copy and not _vacated(db, item, stranger, only_alike=True):
-            # A file overwritten with a copy of another is an edit: its own tags stay with it.
-            same = not here and _equal(file, copy)
+        elif copy and here and here.present and not _has_others(db, here, "present"):
+            # An item's only file, overwritten with a copy of another, is edited: its tags stay.
+            same = bool(_vacated(db, item, stranger, only_alike=True)) and _equal(file, copy)
         else:
             same = not copy or _equal(file, copy)
         if same:
@@ -165,8 +165,8 @@ def _equal(file: File, other: File) -> bool:
         return False
 
 
-def _has_others(db: Database, here: Location) -> bool:
-    sql = "SELECT 1 FROM locations WHERE item_id = ? AND id != ?"
+def _has_others(db: Database, here: Location, where: str = "1") -> bool:
+    sql = f"SELECT 1 FROM locations WHERE item_id = ? AND id != ? AND {where}"
     return bool(scalar(db, sql, [here.item, here.id]))
 
 

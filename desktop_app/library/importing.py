@@ -17,7 +17,7 @@ from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.text import natural
 from desktop_app.errors import SlidekinError
 from desktop_app.imaging.walking import walk
-from desktop_app.library import naming, sources
+from desktop_app.library import lookalikes, naming, sources
 from desktop_app.library.admission import SCAN_WRITES, Admission
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
@@ -85,12 +85,15 @@ def _root_for(path: Path) -> Path:
 def _scan(library: Library, roots: list[Path], admission: Admission, report: Report) -> Outcome:
     outcome = Outcome(change=SCAN_WRITES)
     with _alone(library, report):
+        lookalikes.check(library, roots, report)
         arrivals, chosen = [], set(roots)
         for root in roots:
             # A folder inside another one is surveyed too, as it may be hidden, but counts once.
             counted = outcome if sources.holding(chosen, root) == [root] else Outcome()
             arrivals += _survey(library, root, counted, report)
-        admission.admit(list(dict.fromkeys(arrivals)), report)
+        if arrivals:
+            admission.admit(list(dict.fromkeys(arrivals)), report)
+            lookalikes.check(library, roots, report)  # Notes the new directories' times.
         _retry_sidecars(library)
     return outcome
 

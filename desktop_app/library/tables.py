@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
@@ -98,8 +99,10 @@ class _Finder:
         text = re.sub(r"\\u(dc[89a-f][0-9a-f])", lambda escape: chr(int(escape[1], 16)), text)
         for spelling in dict.fromkeys([text, text.replace("\\", "/")]):
             path = Path(os.path.normpath(self._base / spelling))
-            if location := locations.at(self._db, path) or locations.at(self._db, canonical(path)):
-                return location.item
+            # No file has a name that the system cannot spell.
+            with suppress(UnicodeEncodeError):
+                if at := locations.at(self._db, path) or locations.at(self._db, canonical(path)):
+                    return at.item
 
         given = PureWindowsPath(text)
         folders = [fold(part) for part in given.parent.parts[bool(given.anchor) :] if part != ".."]

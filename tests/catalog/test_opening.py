@@ -85,13 +85,16 @@ def test_a_newer_catalog_or_backup_is_refused_untouched(old, tmp_path):
 
 
 @pytest.mark.parametrize("contents", [b"", b"no database" * 100])
-def test_a_damaged_catalog_is_left_as_it_is_and_points_to_its_backups(old, contents):
+def test_a_damaged_catalog_is_left_as_it_is_until_a_backup_is_restored(old, contents):
     with Library(old) as library:
-        backups.back_up(library)
+        backup = backups.back_up(library)
     (old / "catalog.sqlite").write_bytes(contents)
-    with pytest.raises(SlidekinError, match=r"damaged\. Restore .* backups are in"):
+    with pytest.raises(SlidekinError, match=r"damaged or lost\. Restore .* backups are in"):
         Library(old)
     assert (old / "catalog.sqlite").read_bytes() == contents
+    backups.restore(backup, old)
+    assert_all_is_there(old)
+    assert [path.read_bytes() for path in old.glob("damaged-*.sqlite")] == [contents]
 
 
 def test_a_catalog_on_a_network_share_is_refused(tmp_path, monkeypatch):

@@ -1,9 +1,11 @@
 """Files move, and the catalog keeps up."""
 
 import os
+import random
 import shutil
 import sys
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -104,6 +106,47 @@ def test_tags_follow_pictures_that_take_each_others_names(empty, root, order, ke
             os.utime(root / f"{new}.png")
     assert rescanned(empty, root) == {f"{b}.png": a for a, b in zip(old, order, strict=True)}
     assert contents(empty) == before
+
+
+@pytest.mark.parametrize("order", ["bac", "bcd"])
+def test_files_of_one_size_and_time_can_take_each_others_names(empty, root, order):
+    for seed, name in enumerate("abc"):
+        os.utime(draw_picture(root / f"{name}.bmp", seed), (1000, 1000))
+    os.utime(root, (1000, 1000))
+    importing.add(empty, [root])
+    tag_by_stem(empty)
+    for name in "abc":
+        (root / f"{name}.bmp").rename(root / name)
+    for name, new in zip("abc", order, strict=True):
+        (root / name).rename(root / f"{new}.bmp")
+    assert rescanned(empty, root) == {f"{b}.bmp": a for a, b in zip("abc", order, strict=True)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tags_stay_with_their_pictures_through_random_moves_copies_and_losses(empty, root, seed):
+    rng, places = random.Random(seed), [root / d / f"{n}.png" for d in "xyz" for n in range(4)]
+    bring(empty, root, *(path.relative_to(root) for path in places[::2]))
+    owners = {item.path.read_bytes(): item.id for item in items_in(empty)}
+    for _ in range(20):
+        for _ in range(rng.randint(1, 5)):
+            source = rng.choice([path for path in places if path.exists()])
+            free = rng.choice([path for path in places if not path.exists()])
+            copies = [p for p in places if p.exists() and p.read_bytes() == source.read_bytes()]
+            if (draw := rng.random()) < 0.7:
+                source.rename(free)
+            elif len(copies) > 1:
+                source.unlink()
+            elif sum(path.exists() for path in places) < 10:
+                rng.choice([shutil.copy, shutil.copy2])(source, free)
+        importing.rescan(empty)
+        found = {
+            path: item.id
+            for item in items_in(empty)
+            for path in map(Path, item.locations)
+            if path.exists()
+        }
+        assert found == {path: owners[path.read_bytes()] for path in places if path.exists()}
+        assert len(items_in(empty)) == len(owners)
 
 
 @pytest.mark.parametrize("new_name", ["0.png", "z.png"])
