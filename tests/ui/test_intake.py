@@ -42,6 +42,9 @@ def test_a_dropped_folder_is_previewed_and_only_ticked_folders_become_tags(start
     user.drop(folder)
     preview = user.dialog()
     assert preview.heading.text() == "Import 4 images from “fields”"
+    height = preview.height()
+    user.click(preview.picker.folders[1])
+    assert preview.height() < height, "the case's folders are no longer offered as tags"
     user.click(preview.picker.parts[0])
     user.click(preview.picker.parts[1])
     assert preview.cases.text() == "2 cases: Ames_fat, Bose_fat."
@@ -80,6 +83,8 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
     user.click_image(0)
     user.tag("fat")
     assert (tries, waiting(user), user.tags_of(0)) == ([], 4, ["fat"])
+    user.click_image(1)
+    assert "once the images are indexed" in user.app.suggestions.hint.text()
 
     user.click_button("Set it up…")
     user.answer("Download")

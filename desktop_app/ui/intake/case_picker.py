@@ -26,12 +26,11 @@ class CasePicker(Flow):
             self._piece(name, partial(self._choose_folder, level))
             for level, name in enumerate(PurePosixPath(sample).parts[:-1])
         ]
-        for piece in self.folders:
-            piece.setIcon(theme.icon("folder-outline"))
         self.parts = [
             self._piece(part, partial(self._choose_part, place))
             for place, part in enumerate(naming.name_parts(sample))
         ]
+        self._choose(None, range(0))
         pieces: list[QWidget] = [*self.folders, *self.parts]
         self.replace(pieces)
 
@@ -66,6 +65,7 @@ class CasePicker(Flow):
         self._level, self._run = level, run
         for place, piece in enumerate(self.folders):
             piece.setChecked(place == level)
+            piece.setIcon(theme.icon("folder-outline", "on_accent" if place == level else "muted"))
         for place, piece in enumerate(self.parts):
             piece.setChecked(place in run)
         self.changed.emit()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from desktop_app.catalog.text import natural, tidy
@@ -165,6 +165,7 @@ class ImportPreview(dialogs.Dialog):
             min(len(folders), 5) * self.folder_tags.sizeHintForRow(0) + 8 if folders else 0
         )
         self._tags_part.setVisible(bool(folders))
+        QTimer.singleShot(0, self, self.fit_height)  # Once the inner layouts have followed.
 
     def _choose_table(self) -> None:
         kinds = "Tables (*.csv *.tsv *.txt)"

@@ -163,13 +163,18 @@ class Suggestions(QObject):
             refill(self._list, self.cards)
         self._heading.setVisible(self._example is not None)
         self.hint.setVisible(self._example is not None and not suggestions)
-        self.hint.setText(
-            "No other tag fits well enough to suggest."
-            if self._state.vocabulary
-            else "Tag a few images of each kind, and Slidekin will suggest tags for the rest."
-        )
+        self.hint.setText(self._why_none())
         self._set_answerable(bool(suggestions) and isinstance(self._example, Spot))
         self._keys.setVisible(self._answerable)
+
+    def _why_none(self) -> str:
+        current = self._state.current
+        item = self._window.previews.item(current.item) if current else None
+        if not self._state.vocabulary:
+            return "Tag a few images of each kind, and Slidekin will suggest tags for the rest."
+        if item and not item.width:
+            return "Suggestions come once the images are indexed."
+        return f"No {'other ' if item and item.tags else ''}tag fits well enough to suggest."
 
     def _fail(self, error: Exception) -> None:
         self._show([])

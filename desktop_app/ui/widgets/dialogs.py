@@ -42,14 +42,20 @@ class Dialog(QDialog):
         }
         self.buttons[dismiss] = button(dismiss, self.reject, primary=not answers)
         buttons = row(STRETCH, *reversed(self.buttons.values()), spacing=8)
-        self.setLayout(column(self.heading, *body, 6, buttons, margins=20, spacing=10))
+        self._column = column(self.heading, *body, 6, buttons, margins=20, spacing=10)
+        self.setLayout(self._column)
         next(iter(self.buttons.values())).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
-        # Qt guesses the height of wrapped text before it knows the width.
-        if self.hasHeightForWidth() and not event.spontaneous():
-            self.resize(self.width(), self.heightForWidth(self.width()))
+        if not event.spontaneous():
+            self.fit_height()
         super().showEvent(event)
+
+    def fit_height(self) -> None:
+        """Qt guesses the height of wrapped text before it knows the width, and never shrinks."""
+        self._column.activate()
+        if self.hasHeightForWidth():
+            self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _answering(self, answer: Callable[[], object]) -> Callable[[], None]:
         def close_and_answer() -> None:
