@@ -7,7 +7,6 @@ catalogs and the queries' vectors, so only the first run has to encode images.
 """
 
 import argparse
-import re
 import tempfile
 from dataclasses import replace
 from functools import cache
@@ -20,7 +19,7 @@ from desktop_app.learning.arrays import largest, stack, take
 from desktop_app.learning.doubts import doubted_tags
 from desktop_app.learning.interrelation import RIDGE, choose_landmarks, landmark_weights
 from desktop_app.learning.measures import PAGE, annotation, precisions, share_a_tag, top_tags
-from desktop_app.learning.model import METHODS, Rows
+from desktop_app.learning.model import METHODS, Model, Rows
 from desktop_app.learning.steering import steer
 from desktop_app.progress import silent
 from tests.benchmarks import quality_published as published
@@ -174,15 +173,22 @@ def calibration(work):
 
 
 def changed_queries(work):
-    yield ["Set", "Queries", "P@10", "Drop", "Drop if every colour were believed", "`visual` P@10"]
+    yield ["Set", "Queries", "P@10", "Drop", "Drop if colour were trusted", "`visual` P@10"]
     for name, changes in (("colon", list(CHANGES)), ("corel5k", list(CHANGES)[:3])):
         data = data_set(work, name)
         split, unchanged = data.splits()[0], None
+        tuning = split.model.tuning
+        tuning = replace(tuning, similarity=replace(tuning.similarity, weights=tuning.looks))
+        trusting = replace(split, model=Model.learn(split.space, split.catalog, tuning))
         for change in changes:
             raw = data.raw_queries(change)
             doubted, believed = split.space.project_query(raw), split.space.project(raw)
-            ways = (("best", doubted), ("best", believed), ("visual", doubted))
-            found = np.array([retrieval([split], [result_scores(split, *way)])[1] for way in ways])
+            ways = (
+                (split, "best", doubted),
+                (trusting, "best", believed),
+                (split, "visual", doubted),
+            )
+            found = np.array([retrieval([split], [result_scores(*way)])[1] for way in ways])
             unchanged = found if unchanged is None else unchanged
             drops = (
                 ["", ""]
@@ -319,8 +325,9 @@ def main():
         if name.startswith(tuple(arguments.only)):
             text = markdown(list(table(arguments.work)))
             print(text, end="\n\n", flush=True)
-            place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-            PAGE_PATH.write_text(place.sub(f"\n{text}\n\n", PAGE_PATH.read_text("utf-8")), "utf-8")
+            before, start, rest = PAGE_PATH.read_text("utf-8").partition(f"<!-- {name} -->")
+            after = rest[rest.index("<!-- end -->") :]
+            PAGE_PATH.write_text(f"{before}{start}\n\n{text}\n\n{after}", "utf-8")
 
 
 if __name__ == "__main__":
