@@ -32,7 +32,7 @@ from desktop_app.vectors import stacked
 MOST_PROBABLE = 2000
 # No slide gives more than this share of a page.
 SLIDE_SHARE = 1 / 3
-# A score or a lead below this says little.
+# An offer whose lead is below this is a long shot.
 FAINT = 0.15
 _SHORTLIST = 600
 _EXAMPLES_SHOWN = 4
@@ -130,8 +130,7 @@ def _surest_tags(
     items[[spot.item for spot in passed]] = False
     rows = wholes.rows_of(known.runs(wholes, items))
     described = known.described("images", wholes, rows[sample(len(rows), ALL_SCORED // 2)])
-    scores = model.tag_scores(described, "interrelation")
-    scores = np.where((described.labels == 0) & (scores > FAINT), scores, 0)
+    scores = model.tag_scores(described, "interrelation").clip(min=0) * (described.labels == 0)
     answers = np.count_nonzero(examples.labels, axis=0)
     promise = np.sort(scores, axis=0)[-size:].sum(axis=0) / (answers + size)
     taught = model.tag_ids[applied.any(axis=0)].tolist()
@@ -267,11 +266,12 @@ class _Review:
 
 
 def _touching(rects: NDArray[np.int64], outlined: list[Region]) -> Flags:
-    starts, ends = rects[:, :2], rects[:, :2] + rects[:, 2:]
+    left, top, width, height = np.ascontiguousarray(rects.T)
+    right, bottom = left + width, top + height
     touching = np.zeros(len(rects), bool)
     for region in outlined:
         box = region.rect
-        near = ((starts < (box.right, box.bottom)) & (ends > box[:2])).all(axis=1) & ~touching
+        near = (left < box.right) & (right > box.x) & (top < box.bottom) & (bottom > box.y)
         if region.outline != box.corners:
             shape = np.array(region.outline, np.float32)
             near[near] = [

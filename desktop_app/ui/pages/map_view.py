@@ -213,9 +213,14 @@ class MapView(QWidget):
 
         in_view = self._in_view(points)
         size = float(np.clip(250 / np.sqrt(max(in_view.sum(), 1)), 3, 10))
+        # Beside a selection the rest fades, so that it is plain what a tag would go on.
+        painter.setOpacity(0.4 if self._selected.sum() > 1 else 1)
+        for group in sorted(self._colours):
+            dots((self._groups == group) & ~self._selected, self._colours[group], size)
+        painter.setOpacity(1)
         dots(self._selected, theme.colour("text"), size + 3)
         for group in sorted(self._colours):
-            dots(self._groups == group, self._colours[group], size)
+            dots((self._groups == group) & self._selected, self._colours[group], size)
 
     def _paint_picture(self, painter: QPainter, row: int, at: QPoint) -> None:
         cell = QRect(QPoint(), QSize(*[_PICTURE_SIDE + 2 * PADDING] * 2))
