@@ -144,7 +144,8 @@ def corrections(covariance: Floats, misses: Floats, known: Flags, ridge: float) 
     for columns in tags_by_rows.values():
         rows = np.flatnonzero(known[:, columns[0]])
         system = covariance[np.ix_(rows, rows)] + ridge * np.eye(len(rows))
-        extra[np.ix_(rows, columns)] = np.linalg.solve(system, misses[np.ix_(rows, columns)])
+        cells = np.ix_(rows, np.array(columns))
+        extra[cells] = np.linalg.solve(system, misses[cells])
     return extra
 
 
