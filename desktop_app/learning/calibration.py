@@ -12,6 +12,7 @@ PRIOR_SPREAD = 2.0
 # A higher score must never lower a chance, whatever a few unlucky cases suggest.
 BOUNDS = ((1, None), (0, None), (None, 0), (0, None), (None, None))
 MOST_NEGATIVES = 100_000
+FEWEST_TO_MEASURE_BY = 20
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Calibration:
     """One logistic curve for all tags, so that it holds when tags come and go."""
 
     weights: Floats = field(default_factory=lambda: np.array(PRIOR, np.float32))
+    # False where too few examples could be held out for the chances to be more than a guess.
+    measured: bool = False
 
     @classmethod
     def fit(
@@ -46,7 +49,7 @@ class Calibration:
             return surprise + moved @ moved / 2, slope + moved / PRIOR_SPREAD
 
         weights = minimize(loss, PRIOR, jac=True, bounds=BOUNDS).x.astype(np.float32)
-        return cls(weights)
+        return cls(weights, measured=bool(right.sum() >= FEWEST_TO_MEASURE_BY))
 
     def chances(self, kernel: Floats, onse: Floats, specific: Floats) -> Floats:
         odds = np.zeros_like(kernel)

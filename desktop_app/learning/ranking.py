@@ -39,7 +39,7 @@ def agreement(
     ours = query[likely, None]
     theirs = np.where(tagged | (said < 0), said > 0, chances[:, likely].T)
     correlation = (CORRELATION * cosines).clip(0, 1)
-    both = ours * theirs + correlation * np.sqrt(ours * (1 - ours) * theirs * (1 - theirs))
+    both = ours * theirs + correlation * (np.minimum(ours, theirs) - ours * theirs)
     both *= specific[likely, None]
     expected = float(query @ specific)
     # Neither may have any of the tags, and then only looks can tell whether they belong together.

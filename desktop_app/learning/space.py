@@ -92,6 +92,18 @@ class Space(Storable):
             own[:, :-1] = unit(own + doubt * (unit(np.mean(guesses, axis=0)) - own))[:, :-1]
         return views
 
+    def has_foreign_colours(self, raw: Views) -> bool:
+        """Of one row."""
+        colours = self.project({name: raw[name] for name in raw.keys() & {self.colour}})
+        return bool(colours) and bool(self.remoteness(colours)[0] >= FOREIGN_COLOUR[1])
+
+    def typicality(self, raw: Views) -> float:
+        """How near one row comes to the catalog's visual words, colour aside."""
+        views = self.project(raw)
+        return sum(
+            float((self.projections[n].words @ views[n][0]).max()) for n in self._content(views)
+        )
+
     def remoteness(self, views: Views) -> Floats:
         """How far out each row lies. It is below 1 for at least 95% of the catalog."""
         return np.mean([view[:, -1] for view in views.values()], axis=0) / REMOTENESS_SCALE

@@ -1,7 +1,8 @@
 """What a search can start from, and how each becomes a row that the models can score."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from desktop_app.catalog import locations
@@ -16,7 +17,7 @@ from desktop_app.imaging.opening import open_picture, picture_of
 from desktop_app.imaging.picture import Picture, Pixels
 from desktop_app.learning.model import Model
 from desktop_app.learning.model import Rows as Described
-from desktop_app.library import browsing, identity, jobs, lessons, outlining, sampling
+from desktop_app.library import browsing, identity, jobs, lessons, outlining, recolouring, sampling
 from desktop_app.library.importing import canonical
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
@@ -47,6 +48,8 @@ class Description:
     is_part: bool
     # The side of the tissue that it shows, where that is known.
     microns: float | None
+    # What the encoder was shown, where the views did not come from the index.
+    squares: Sequence[Pixels] = ()
     item: Item | None = None
     tags: list[int] = field(default_factory=list)
     rejected: list[int] = field(default_factory=list)
@@ -57,8 +60,20 @@ class Description:
         return Described(self.views, model.profiles(self.views), labels)
 
 
-def describe(library: Library, known: Knowledge, example: Example) -> Description:
+def describe(
+    library: Library, known: Knowledge, example: Example, *, recolour: bool = True
+) -> Description:
     card = library.encoding().card
+
+    def from_outside(raw: Description) -> Description:
+        if recolour:
+            palette = partial(recolouring.palette_of, library, known)
+            views = recolouring.in_catalog_colours(
+                raw.views, raw.squares, known.index.space, card, palette
+            )
+            raw = replace(raw, views=views)
+        return _projected(known, raw)
+
     if isinstance(example, Outside):
         file = _file(example.path)
         with library.catalog.reading() as db:
@@ -66,10 +81,10 @@ def describe(library: Library, known: Knowledge, example: Example) -> Descriptio
             id = here.item if here and here.file == file else None
             id = id or identity.recognise(db, file, identity.fingerprint(file)).item
         if id is None:
-            return _projected(known, _read(file, None, example.rect, card))
+            return from_outside(_read(file, None, example.rect, card))
         return _of_item(library, known, browsing.item(library, id), example.rect, file.path)
     if isinstance(example, Pasted):
-        return _projected(known, _encoded(picture_of(example.pixels), None, None, card))
+        return from_outside(_encoded(picture_of(example.pixels), None, None, card))
     item = browsing.item(library, example.item)
     return _of_item(library, known, item, example.rect, item.path)
 
@@ -132,7 +147,9 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
             raise Unreadable("That part of the picture is damaged.")
         side = int(rects[0, 2])
     views = load_encoder(card).encode_query(squares)
-    return Description(views, picture.kind == "slide", rect is not None, mpp and side * mpp)
+    return Description(
+        views, picture.kind == "slide", rect is not None, mpp and side * mpp, squares
+    )
 
 
 def _projected(known: Knowledge, raw: Description) -> Description:

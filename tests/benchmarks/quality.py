@@ -31,7 +31,7 @@ BEHAVIOURS = ("benign", "malignant")
 
 
 def result_scores(split, method="best", queries=None):
-    asked, candidates = split.asked(queries), split.candidates()
+    asked, candidates = split.asked(queries or split.searched), split.candidates()
     return np.stack(
         [split.model.score(asked.take([row]), candidates, method) for row in range(len(asked))]
     )
@@ -182,7 +182,7 @@ def changed_queries(work):
         trusting = replace(split, model=Model.learn(split.space, split.catalog, tuning))
         for change in changes:
             raw = data.raw_queries(change)
-            doubted, believed = split.space.project_query(raw), split.space.project(raw)
+            doubted, believed = data.searched_queries(change), split.space.project(raw)
             ways = (
                 (split, "best", doubted),
                 (trusting, "best", believed),

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -27,6 +27,7 @@ from desktop_app.library import (
     training,
 )
 from desktop_app.library.library import Library
+from desktop_app.library.recolouring import in_catalog_colours, palette_of
 from desktop_app.vectors import stacked
 from tests.real_data import DATA
 
@@ -97,6 +98,8 @@ class Split:
     queries: Views
     truth: Flags
     model: Model
+    # The queries as a search takes them, where that is not as suggestions do.
+    searched: Views | None = None
 
     def taught_with(self, taught: Flags) -> "Split":
         return replace(self, taught=taught, model=learned(self.space, self.catalog, taught))
@@ -122,16 +125,30 @@ class DataSet:
     work: Path
     card: Card
     tags: list[str]
+    palette: np.ndarray
     whole: Split  # with no queries yet
 
     def raw_queries(self, change: str = "unchanged") -> Views:
         path = self.work / f"{self.name}-{self.card.key}-{list(CHANGES).index(change)}.npz"
         if not path.exists():
-            encoder, random = load_encoder(self.card), np.random.default_rng(0)
-            files = (DATA / self.name / row["path"] for row in table(self.name, "queries"))
-            rows = [encoder.encode_query([CHANGES[change](read(file), random)]) for file in files]
-            np.savez(path, **stacked(rows))
+            encoder = load_encoder(self.card)
+            np.savez(path, **stacked([encoder.encode_query([p]) for p in self._pictures(change)]))
         return dict(np.load(path))
+
+    @cache  # noqa: B019
+    def searched_queries(self, change: str = "unchanged") -> Views:
+        """As a search takes them: recoloured where their colours are foreign, and projected."""
+        raw, space = self.raw_queries(change), self.whole.space
+        rows = [
+            in_catalog_colours(take(raw, [row]), [picture], space, self.card, lambda: self.palette)
+            for row, picture in enumerate(self._pictures(change))
+        ]
+        return space.project_query(stacked(rows))
+
+    def _pictures(self, change: str) -> Iterator[np.ndarray]:
+        random = np.random.default_rng(0)
+        for row in table(self.name, "queries"):
+            yield CHANGES[change](read(DATA / self.name / row["path"]), random)
 
     @cache  # noqa: B019
     def splits(self, each: int = 0) -> list[Split]:
@@ -142,7 +159,13 @@ class DataSet:
             return [self._without(folds == fold) for fold in range(CASE_FOLDS)]
         rows, raw = table(self.name, "queries"), self.raw_queries()
         truth = np.array([np.isin(self.tags, row["tags"].split("|")) for row in rows])
-        whole = replace(whole, raw_queries=raw, queries=whole.space.project_query(raw), truth=truth)
+        whole = replace(
+            whole,
+            raw_queries=raw,
+            queries=whole.space.project_query(raw),
+            truth=truth,
+            searched=self.searched_queries(),
+        )
         return (
             [whole.taught_with(self.draw(each, seed)) for seed in range(DRAWS)] if each else [whole]
         )
@@ -181,9 +204,10 @@ def data_set(work: Path, name: str, encoder: str = "dinov2") -> DataSet:
             np.argsort([str(items[i].path) for i in known.lessons.items])
         )
         batches = encoding.vectors.get(catalog.keys)
+        palette = palette_of(library, known)
         raw = stacked([batches[key].views for key in catalog.keys])
     everything = np.ones(len(catalog), bool)
     whole = Split(model.space, catalog, raw, everything, {}, {}, np.zeros((0, 0), bool), model)
     return DataSet(
-        name, work, encoding.card, [vocabulary[tag].name for tag in model.tag_ids], whole
+        name, work, encoding.card, [vocabulary[tag].name for tag in model.tag_ids], palette, whole
     )

@@ -1,11 +1,13 @@
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter
 from desktop_app.errors import SlidekinError
+from desktop_app.features.palette import recoloured
 from desktop_app.imaging.opening import open_picture
 from desktop_app.learning.model import METHODS
 from desktop_app.library import browsing, curating, finding
@@ -81,3 +83,10 @@ def test_a_missing_image_is_still_found_and_still_finds(indexed):
     with indexed.catalog.writing(Change.ITEMS) as db:
         db.execute("UPDATE items SET missing = 1")
     assert [item.status for item in found(indexed, top=3)] == ["missing"] * 3
+
+
+def test_a_field_in_another_labs_colours_finds_its_tissue(indexed):
+    with open_picture(item_named(indexed, "P-04_glands_0.jpg").path) as picture:
+        pixels = picture.overview(224)
+    pale_and_brown = np.array([[215, 134, 146], [9, 2, 3]], np.float32)
+    assert "glands" in found(indexed, Pasted(recoloured(pixels, pale_and_brown)))[0].name

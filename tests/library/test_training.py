@@ -3,6 +3,7 @@ import pytest
 
 from desktop_app.catalog.marks import Target
 from desktop_app.learning.model import Model
+from desktop_app.learning.tuning import tune
 from desktop_app.library import (
     curating,
     importing,
@@ -16,6 +17,7 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.library.training import Effort, Trained
 from desktop_app.progress import Cancelled
+from desktop_app.search.index import Index
 from tests.catalogs import TISSUES, draw_picture, item_named, items_in, tag_id, tag_tissues
 
 
@@ -109,3 +111,47 @@ def test_new_images_are_appended_until_the_catalog_has_doubled(empty, tmp_path, 
         folders.append(index.folder)
     assert folders[0] == folders[1] != folders[2]
     assert not folders[0].exists()
+
+
+def test_no_hit_rate_is_claimed_until_there_are_tags_to_measure_it_by(indexed):
+    def is_measured():
+        training.train(indexed)
+        spot = Spot(item_named(indexed, "P-04_fat_0.jpg").id)
+        return suggesting.suggest(indexed, spot, top=1)[0].measured
+
+    tag_tissues(indexed, cases=["P-01"])
+    assert not is_measured()
+    tag_tissues(indexed)
+    assert is_measured()
+
+
+def test_a_search_leaves_alone_the_index_that_training_is_using(empty, tmp_path, monkeypatch):
+    def add(seeds):
+        importing.add(empty, [draw_picture(tmp_path / f"{seed}.png", seed) for seed in seeds])
+        indexing.index(empty)
+
+    def tune_while_searching(*arguments):
+        add(range(10, 25))
+        seen.append(training.current(empty).index.folder)
+        return tune(*arguments)
+
+    monkeypatch.setattr("desktop_app.library.encoders._VOCABULARY_PICTURES", 8)
+    monkeypatch.setattr(training, "tune", tune_while_searching)
+    seen = []
+    add(range(10))
+    training.train(empty)
+    trained = empty.encoding().knowledge.index
+    assert seen == [trained.folder]
+    assert Index.published(empty.encoding().folder).folder == trained.folder
+
+
+def test_a_chance_is_called_measured_only_once_cases_can_be_held_out(indexed):
+    def measured():
+        training.train(indexed, effort=Effort.THOROUGH)
+        spot = Spot(item_named(indexed, "P-04_fat_0.jpg").id)
+        return suggesting.suggest(indexed, spot, top=1)[0].measured
+
+    tagging.add(indexed, [Target(item_named(indexed, "P-01_fat_0.jpg").id)], "fat")
+    assert not measured()
+    tag_tissues(indexed)
+    assert measured()

@@ -21,7 +21,6 @@ from desktop_app.ui.widgets.plain import (
     STRETCH,
     ElidedLabel,
     column,
-    counted,
     frame,
     icon_button,
     label,
@@ -30,8 +29,10 @@ from desktop_app.ui.widgets.plain import (
     tooltip,
 )
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _EVIDENCE_SHOWN, _EVIDENCE_SIDE = 3, 34
+_UNMEASURED = "Too few tags to say how sure"
 
 
 def evidence_text(suggestion: Suggestion) -> str:
@@ -56,7 +57,8 @@ class SuggestionCard(QWidget):
         self.accept = icon_button("check", f"Accept {tag.name}", partial(answer, tag, True))
         self.reject = icon_button("close", f"Reject {tag.name}", partial(answer, tag, False))
         self.evidence = ElidedLabel(evidence_text(suggestion), "small")
-        self.hit_rate = ElidedLabel(hit_rate_text(suggestion.chance), "small muted")
+        rate = hit_rate_text(suggestion.chance) if suggestion.measured else _UNMEASURED
+        self.hit_rate = ElidedLabel(rate, "small muted")
         self.hit_rate.setToolTip(
             tooltip("How often suggestions this strong were right, tested on your own tags.")
         )
