@@ -6,7 +6,6 @@ import numpy as np
 
 from desktop_app.catalog.tags import Tag, with_descendants
 from desktop_app.geometry import Rect
-from desktop_app.learning.calibration import Calibration
 from desktop_app.library import browsing, training
 from desktop_app.library.describing import Example, describe
 from desktop_app.library.library import Library
@@ -21,8 +20,6 @@ class Suggestion:
     tag: Tag
     # Of suggestions with this chance, about this share were right on held-out cases.
     chance: float
-    # False while no case can be held out, so that the chance is only a starting guess.
-    measured: bool
     # False while there are too few tags to hold any out, so that the chance is only a guess.
     measured: bool
     # The tagged images and regions that it is like, nearest first, and how many cases they span.
@@ -46,9 +43,8 @@ def suggest(library: Library, example: Example, top: int | None = None) -> list[
         if (suggestion.shown or top is not None) and suggestion.tag_id in open_tags
     ]
     measured = model.tuning.calibration.measured
-    measured = not np.array_equal(model.tuning.calibration.weights, Calibration().weights)
     return [
-        Suggestion(vocabulary[s.tag_id], s.chance, measured, measured, *_evidence(known, s.evidence))
+        Suggestion(vocabulary[s.tag_id], s.chance, measured, *_evidence(known, s.evidence))
         for s in found[: SHOWN if top is None else top or None]
     ]
 
