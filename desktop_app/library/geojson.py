@@ -30,6 +30,7 @@ from desktop_app.library.outcome import Outcome
 from desktop_app.library.pictures import open_item
 from desktop_app.library.tables import item_named
 from desktop_app.progress import Report, silent
+from desktop_app.wording import counted
 
 SUFFIXES = (".geojson", ".json")
 _COMPRESSED = (".geojson.gz", ".geojson.zip")
@@ -44,8 +45,7 @@ class RegionImport(Outcome):
 
     @property
     def summary(self) -> str:
-        text = f"Read {self.regions:,} region{'s' * (self.regions != 1)}"
-        text += f" from {self.done:,} file{'s' * (self.done != 1)}."
+        text = f"Read {counted(self.regions, 'region')} from {counted(self.done, 'file')}."
         skipped = ", ".join(f"{what} ({count:,})" for what, count in self.skipped.items())
         return f"{text} Skipped: {skipped}." if skipped else text
 

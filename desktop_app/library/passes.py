@@ -15,9 +15,7 @@ from sqlite_utils import Database
 from desktop_app.catalog import items, locations, marks, tags
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.items import Item
-from desktop_app.catalog.roster import (
-    tiling_of,
-)
+from desktop_app.catalog.roster import tiling_of
 from desktop_app.catalog.sqlite_file import scalar
 from desktop_app.catalog.vector_cache import WHOLE, Batch, Depth
 from desktop_app.errors import SlidekinError, Unreadable
@@ -80,7 +78,7 @@ class Passes:
     def tiles(self, ids: Ids, depth: Depth) -> None:
         """Enough items at a time to keep every worker busy, but no archive's worth of plans."""
         at_once = 8 * self.workers.count
-        stage = "Indexing slides" if depth == Depth.COARSE else "Indexing in detail"
+        stage = "Indexing slide tiles" if depth == Depth.COARSE else "Indexing in detail"
         for start in range(0, len(ids), at_once):
             group = list(browsing.each_item(self.library, ids[start : start + at_once]))
             which = f" ({start + 1:,}–{start + len(group):,} of {len(ids):,})"

@@ -46,7 +46,7 @@ class Tiles(QObject):
             lines[0] = f"Region of {lines[0]}"
         else:
             lines += [readable(tag.path) for tag in self._tags(item)]
-        return "\n".join(line for line in [*lines, trouble(item)] if line)
+        return "\n".join(line for line in [*lines, trouble(item, self._state.hide_names)] if line)
 
     def paint(
         self,
@@ -86,9 +86,8 @@ class Tiles(QObject):
             line.translate(0, line.height())
         if captions and item.problem:
             painter.setPen(theme.colour("warning"))
-            reason = self._metrics.elidedText(
-                item.problem, Qt.TextElideMode.ElideRight, line.width()
-            )
+            reason = trouble(item, self._state.hide_names)
+            reason = self._metrics.elidedText(reason, Qt.TextElideMode.ElideRight, line.width())
             painter.drawText(line, _LINE, reason)
         elif captions and spot.rect:
             # The item's tags are left out, as they need not hold for this part of it.
@@ -156,13 +155,19 @@ def typical_aspect(items: Iterable[Item]) -> float:
     return min(max(round(median(shapes or [1]), 2), 0.65), 1.0)
 
 
-def trouble(item: Item) -> str:
+def trouble(item: Item, hide_names: bool) -> str:
     """What is wrong with the item's file, in a sentence, or nothing."""
     if item.missing:
         return "The file is missing. Its tags are safe, and it returns when the file does."
     if item.looks_changed:
         return "This file now looks different from when it was tagged."
-    return item.problem or item.warning or ""
+    reason = item.problem or item.warning or ""
+    # A reason may name the file, a companion or a keyword.
+    return (
+        "Something in it cannot be read. Show names to see why."
+        if reason and hide_names
+        else reason
+    )
 
 
 def _badge(item: Item, spot: Spot) -> str:

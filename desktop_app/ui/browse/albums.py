@@ -7,8 +7,8 @@ from desktop_app.library import albums
 from desktop_app.ui.browse.browser import Browser
 from desktop_app.ui.commands import Command
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 
 class Albums(QObject):

@@ -17,10 +17,12 @@ from desktop_app.ui import theme
 from desktop_app.ui.commands import Command
 from desktop_app.ui.intake.indexer import Indexer
 from desktop_app.ui.intake.preview import ImportPreview, Table
+from desktop_app.ui.upkeep.errors import list_problems
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.widgets.empty import EmptyPane
-from desktop_app.ui.widgets.plain import button, counted
+from desktop_app.ui.widgets.plain import button
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 
 class Importer(QObject):
@@ -108,7 +110,7 @@ class Importer(QObject):
                 window.status.say(f"{counted(outcome.done, 'file')} found")
             if outcome.problems:
                 heading = f"{counted(len(outcome.problems), 'problem')} with folders or table rows"
-                listing = partial(dialogs.tell_problems, window, heading, outcome.problems)
+                listing = partial(list_problems, window, heading, outcome.problems)
                 window.banners.post("problems", f"{heading}.", {"Show": listing})
 
         def stop(error: Exception) -> None:

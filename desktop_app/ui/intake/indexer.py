@@ -17,8 +17,8 @@ from desktop_app.progress import Report
 from desktop_app.ui.state import NO_IDS, Ids
 from desktop_app.ui.tasks import Job
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 LANE = "indexing"
 _BASIC = "Use the basic method"
@@ -34,7 +34,9 @@ class Due(NamedTuple):
 def what_is_due(library: Library, retry: bool) -> Due:
     backlog, card = indexing.backlog(library, unreadable_too=retry), encoders.current(library)
     items = np.concatenate([backlog.whole, backlog.coarse])
-    return Due(items, card if encoders.needs_download(card) else None)
+    # With all indexed, as in a catalog from another computer, a box or a new file still needs it.
+    needed = len(items) > 0 or library.roster().findable.any()
+    return Due(items, card if needed and encoders.needs_download(card) else None)
 
 
 class Indexer(QObject):
@@ -87,11 +89,11 @@ class Indexer(QObject):
         if np.isin(due.items, tried).all():
             self._tried = due.items
             self.finished.emit()
-        elif due.download:
-            self._offer_download(due.download)
-        else:
+        elif not due.download:
             self._tried = due.items
             self._launch("Indexing", self._index)
+        if due.download:
+            self._offer_download(due.download)
 
     def _index(self, report: Report) -> int:
         """Returns how many more files are unreadable now."""

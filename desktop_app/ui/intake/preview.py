@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
@@ -17,7 +18,8 @@ from desktop_app.library.table_format import Entry
 from desktop_app.ui.intake.case_picker import CasePicker
 from desktop_app.ui.tasks import Tasks
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import STRETCH, button, column, counted, frame, label, link, row
+from desktop_app.ui.widgets.plain import STRETCH, button, column, frame, label, link, row
+from desktop_app.wording import counted
 
 _FOLDERS_OFFERED = 500
 _NAME = Qt.ItemDataRole.UserRole
@@ -30,9 +32,7 @@ class Table(NamedTuple):
 
 def typical(files: list[str]) -> str:
     """A path of the commonest depth."""
-    depth = Counter(path.count("/") for path in files[:: len(files) // 1000 + 1]).most_common()[0][
-        0
-    ]
+    depth = mode(path.count("/") for path in files[:: len(files) // 1000 + 1])
     return next(path for path in files if path.count("/") == depth)
 
 

@@ -10,8 +10,9 @@ from desktop_app.progress import Report
 from desktop_app.ui.commands import Command
 from desktop_app.ui.intake.indexer import Indexer
 from desktop_app.ui.tasks import Job
-from desktop_app.ui.widgets.plain import counted, label, tooltip
+from desktop_app.ui.widgets.plain import label, tooltip
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 PAUSE_MS = 1200
 _WHILE_INDEXING_MS = 20_000

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QTableWidget, QTable
 
 from desktop_app.library.table_format import Columns, Table
 from desktop_app.ui.widgets.dialogs import Dialog
-from desktop_app.ui.widgets.plain import counted, label
+from desktop_app.ui.widgets.plain import label
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 IGNORED, FILE, TAGS, CASE = ROLES = ("Leave out", "File", "Tags", "Case")
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 300

@@ -10,8 +10,9 @@ from desktop_app.progress import Report
 from desktop_app.ui.pages.board import Board, shape_of
 from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
-from desktop_app.ui.widgets.plain import STRETCH, counted, row
+from desktop_app.ui.widgets.plain import STRETCH, row
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _TILE_WIDTH = 180
 _SHAPE_SAMPLE = 50

@@ -18,8 +18,9 @@ from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tags.chips import readable
 from desktop_app.ui.viewer.loader import to_qimage
-from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, counted, frame, row
+from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, row
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _LONGEST_SIDE = 1200
 

@@ -19,8 +19,9 @@ from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.state import Ids
 from desktop_app.ui.widgets.flow import Flow
-from desktop_app.ui.widgets.plain import counted, icon_button, link
+from desktop_app.ui.widgets.plain import icon_button, link
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 # For tags that have no colour of their own. They differ in lightness too, for the colour-blind.
 _SPARE_COLOURS = (

@@ -9,8 +9,9 @@ from desktop_app.learning.evaluation import Evaluation, TagQuality
 from desktop_app.library import evaluating
 from desktop_app.ui.pages.page import Page
 from desktop_app.ui.tags.chips import readable
-from desktop_app.ui.widgets.plain import STRETCH, column, counted, frame, label, row, tooltip
+from desktop_app.ui.widgets.plain import STRETCH, column, frame, label, row, tooltip
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 OPTIMISTIC = (
     "These figures are optimistic. Cases are unknown or too few, so an image may be finding "

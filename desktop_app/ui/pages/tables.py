@@ -13,8 +13,8 @@ from desktop_app.library.table_format import Columns, Table
 from desktop_app.ui.commands import Command
 from desktop_app.ui.pages.column_picker import ColumnPicker
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
 

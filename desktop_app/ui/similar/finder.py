@@ -16,8 +16,8 @@ from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.similar.grouping import Group, grouped
 from desktop_app.ui.similar.pane import APPEARANCE_STEPS, SCOPES, SimilarPane
 from desktop_app.ui.tiles import typical_aspect
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _RESULTS, _RESULTS_A_CASE = 90, 9
 _INVITATION = "Click an image to see those like it. You can also drop or paste a picture here."

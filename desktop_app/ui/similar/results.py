@@ -34,7 +34,8 @@ from desktop_app.ui import theme
 from desktop_app.ui.similar.grouping import Group
 from desktop_app.ui.state import State
 from desktop_app.ui.tiles import PADDING, Tiles
-from desktop_app.ui.widgets.plain import counted, reserve_scroll_bar, tooltip
+from desktop_app.ui.widgets.plain import reserve_scroll_bar, tooltip
+from desktop_app.wording import counted
 
 Index = QModelIndex | QPersistentModelIndex
 _TILE_WIDTH, _BUTTON = 112, 24

@@ -14,6 +14,7 @@ from desktop_app.ui.slides.fine_pass import FinePass
 from desktop_app.ui.slides.on_view import OnView
 from desktop_app.ui.widgets import dialogs, plain
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 # Time to read what it will cost, and for slides that are only paged past to be left alone.
 DWELL_MS = 3000
@@ -98,7 +99,7 @@ class Detail(QObject):
                 return
             dialogs.ask(
                 window,
-                f"Index {plain.counted(len(ids), 'image')} in detail?",
+                f"Index {counted(len(ids), 'image')} in detail?",
                 f"It takes {cost_text(left)} of disk. Small parts of them can then be found. "
                 "You can go on working, and pause it at any time.",
                 {"Index": lambda: self.fine_pass.add(ids)},
@@ -125,7 +126,7 @@ class Detail(QObject):
             self._dwell.stop()
         if fine_pass.paused and fine_pass.waiting:
             answers: dialogs.Answers = {"Resume": fine_pass.resume, "Give up": fine_pass.give_up}
-            left = plain.counted(fine_pass.waiting, "image")
+            left = counted(fine_pass.waiting, "image")
             banners.post(_BANNER, f"Indexing in detail is paused, with {left} to go.", answers)
         else:
             banners.withdraw(_BANNER)

@@ -1,7 +1,6 @@
 """Regions in and out as GeoJSON, and a part of a picture out as a picture."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
@@ -14,9 +13,10 @@ from desktop_app.library.outcome import Outcome
 from desktop_app.ui.commands import Command
 from desktop_app.ui.slides import snapshot
 from desktop_app.ui.slides.on_view import OnView
+from desktop_app.ui.upkeep.errors import list_problems
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 
 class Exchange(QObject):
@@ -147,11 +147,7 @@ class Exchange(QObject):
         )
 
     def _tell(self, news: str, problems: list[str]) -> None:
-        listing = partial(dialogs.tell_problems, self._window, news, problems)
-        if problems and self._window.state.hide_names:
-            text = f"The list of {counted(len(problems), 'problem')} holds names."
-            dialogs.ask(self._window, news, text, {"Show it": listing}, "Close")
-        elif problems:
-            listing()
+        if problems:
+            list_problems(self._window, news, problems)
         else:
             self._window.status.say(news)

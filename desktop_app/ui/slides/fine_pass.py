@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from desktop_app.library import indexing
+from desktop_app.library import encoders, indexing
 from desktop_app.library.library import Library
 from desktop_app.progress import Cancelled, Report
 from desktop_app.ui.intake.indexer import LANE
@@ -62,7 +62,10 @@ class FinePass(QObject):
         self.changed.emit()
 
     def _count(self) -> int:
-        return len(indexing.backlog(self._window.library).fine)
+        library = self._window.library
+        if encoders.needs_download(encoders.current(library)):
+            return 0  # Indexing would fetch the model, and the user has not been asked.
+        return len(indexing.backlog(library).fine)
 
     def _take_count(self, waiting: int) -> None:
         if waiting != self.waiting:

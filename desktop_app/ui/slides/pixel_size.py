@@ -13,8 +13,8 @@ from desktop_app.library import browsing, curating
 from desktop_app.library.library import Library
 from desktop_app.ui.commands import Command
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import counted
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _SIZE = re.compile(r"(\d+|\d*[.,]\d+)\s*(?:(?:[uµμ]m|microns?|mpp)(?:\s*/\s*(?:px|pixel))?)?", re.I)
 _HINT = (

@@ -19,8 +19,9 @@ from desktop_app.ui.tags.chips import Chip, readable
 from desktop_app.ui.tags.pane import TagsPane
 from desktop_app.ui.tiles import trouble
 from desktop_app.ui.widgets import dialogs
-from desktop_app.ui.widgets.plain import button, counted, link, tooltip
+from desktop_app.ui.widgets.plain import button, link, tooltip
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
 
 _CHIPS_SHOWN = 40
 _NOTE_PAUSE_MS = 1500
@@ -191,7 +192,7 @@ class Tagger(QObject):
         shown_paths = item.locations if item and not self._state.hide_names else []
         pane.name.setToolTip(tooltip("\n".join(shown_paths[:10])))
         pane.field.setEnabled(count > 0)
-        pane.trouble.setText(trouble(item) if item else "")
+        pane.trouble.setText(trouble(item, self._state.hide_names) if item else "")
         pane.trouble.setVisible(bool(pane.trouble.text()))
         self._ask_if_changed(item)
         self._show_chips(count)

@@ -1,5 +1,7 @@
 """What the user sees of an error: one plain message, and a window that goes on working."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog
 
@@ -7,6 +9,17 @@ from desktop_app.errors import SlidekinError
 from desktop_app.library import logs
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window
+from desktop_app.wording import counted
+
+
+def list_problems(window: Window, heading: str, problems: list[str]) -> None:
+    """The lines name files, so while names are hidden it asks first."""
+    listing = partial(dialogs.tell_problems, window, heading, problems)
+    if window.state.hide_names:
+        text = f"The list of {counted(len(problems), 'problem')} holds names."
+        dialogs.ask(window, heading, text, {"Show it": listing}, "Close")
+    else:
+        listing()
 
 
 class Errors(QObject):

@@ -37,10 +37,6 @@ def no_mnemonic(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """`role` is "title", "heading", "muted", "small", "small muted" or "warning"."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
