@@ -64,8 +64,8 @@ class Edit:
                     rivals.append((rival, parent, name))
             with suppress(sqlite3.IntegrityError):
                 db.conn.execute(sql, values)
-        for rival in rivals:
-            tags.place(db, *rival)
+        for rival, parent, name in rivals:
+            tags.place(db, rival, parent, name)
         # A tag that is nested in itself cannot be reached from the root.
         if Change.TAGS in self.change and (
             len(tags.read_vocabulary(db)) < scalar(db, "SELECT count(*) FROM tags")

@@ -90,6 +90,8 @@ class Workers:
         """Stops at once, in mid-job if need be."""
         if self._executor:
             self._lifeline.close()
+            # With this end open, the pool would wait for ever for a result that was half sent.
+            self._executor._result_queue._writer.close()  # type: ignore[attr-defined]
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
 

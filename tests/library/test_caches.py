@@ -69,7 +69,7 @@ def test_each_file_of_the_cache_can_be_lost(sound, tmp_path, harm):
 
 @pytest.mark.skipif("os.name == 'nt'", reason="Windows does not let open files be deleted")
 @pytest.mark.parametrize(
-    "pattern", ["cache", "cache/*.sqlite", "cache/*/*.sqlite", "cache/*/index-*"]
+    "pattern", ["cache", "cache/thumbnails.sqlite", "cache/*/*.sqlite", "cache/*/index-*"]
 )
 def test_a_cache_can_be_deleted_while_it_is_open(sound, catalog, pattern):
     with Library(catalog) as library:

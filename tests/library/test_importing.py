@@ -132,7 +132,7 @@ def test_tags_stay_with_their_pictures_through_random_moves_copies_and_losses(em
             source = rng.choice([path for path in places if path.exists()])
             free = rng.choice([path for path in places if not path.exists()])
             copies = [p for p in places if p.exists() and p.read_bytes() == source.read_bytes()]
-            if (draw := rng.random()) < 0.7:
+            if rng.random() < 0.7:
                 source.rename(free)
             elif len(copies) > 1:
                 source.unlink()
