@@ -61,7 +61,11 @@ def train(library: Library, report: Report = silent, effort: Effort = Effort.ROU
     encoding = library.encoding()
     with encoding.training:
         lessons.encode_regions(library, encoding, report)
-        known = _advance(library, encoding, encoding.knowledge, effort, report)
+        if effort < Effort.AFRESH:
+            _share_first_index(encoding, report)
+        with encoding.updating:  # A search may be in the middle of replacing the index.
+            before = encoding.knowledge
+        known = _advance(library, encoding, before, effort, report)
         if known is None:
             return Trained()
         with encoding.updating:
@@ -90,6 +94,13 @@ def examples_for(subject: Subject, taught: Lessons, index: Index, roster: Roster
     return replace(examples, views={name: examples.views[name] for name in index.tiles.widths})
 
 
+def _share_first_index(encoding: Encoding, report: Report) -> None:
+    """A search that found none would fit its own, and publishing that would delete this one."""
+    with encoding.updating:
+        if _sound_index(encoding, encoding.knowledge) is None and (index := _fit(encoding, report)):
+            index.publish()
+
+
 def _adopt(encoding: Encoding, known: Knowledge | None) -> None:
     before, encoding.knowledge = encoding.knowledge, known
     if known and not (before and before.index.folder == known.index.folder):
@@ -100,7 +111,7 @@ def _advance(
     library: Library, encoding: Encoding, before: Knowledge | None, effort: Effort, report: Report
 ) -> Knowledge | None:
     revisions = {s: number for s, number in library.catalog.revisions().items() if s in TEACHES}
-    index = _index(encoding, before.index if before else None, effort, report)
+    index = _index(encoding, before, effort, report)
     if index is None:
         return None
     if before and (before.index, before.revisions, effort) == (index, revisions, Effort.INSTANT):
@@ -123,16 +134,29 @@ def _advance(
     return Knowledge(index, roster, revisions, taught, learned)
 
 
-def _index(encoding: Encoding, index: Index | None, effort: Effort, report: Report) -> Index | None:
-    vectors, card = encoding.vectors, encoding.card
-    if not (index and index.is_sound(vectors)):
-        index = Index.published(encoding.folder)
-    if index and index.is_sound(vectors) and effort < Effort.AFRESH:
-        index = index.caught_up(vectors, report)
+def _index(
+    encoding: Encoding, before: Knowledge | None, effort: Effort, report: Report
+) -> Index | None:
+    if effort < Effort.AFRESH and (index := _sound_index(encoding, before)):
+        index = index.caught_up(encoding.vectors, report)
         tiny = len(index.wholes) + len(index.tiles) < _TINY_INDEX
-        if not (index.outgrown and (effort > Effort.INSTANT or tiny)):
+        # A search must not replace the index that training is working on.
+        may_fit = effort > Effort.INSTANT or (tiny and not encoding.training.locked())
+        if not (index.outgrown and may_fit):
             return index
-    return Index.fit(encoding.folder, vectors, card.views, card.tile_views, report)
+    return _fit(encoding, report)
+
+
+def _sound_index(encoding: Encoding, before: Knowledge | None) -> Index | None:
+    if before and before.index.is_sound(encoding.vectors):
+        return before.index
+    index = Index.published(encoding.folder)
+    return index if index and index.is_sound(encoding.vectors) else None
+
+
+def _fit(encoding: Encoding, report: Report) -> Index | None:
+    card = encoding.card
+    return Index.fit(encoding.folder, encoding.vectors, card.views, card.tile_views, report)
 
 
 def _learn(

@@ -92,6 +92,8 @@ class Index:
         return cls._open(folder, space) if space else None
 
     def publish(self) -> None:
+        if not (self.folder / "space.npz").exists():
+            return  # Another process has replaced it already.
         root = self.folder.parent
         with replacing(root / _POINTER) as draft:
             draft.write_text(self.folder.name, "ascii")

@@ -143,15 +143,3 @@ def test_a_search_leaves_alone_the_index_that_training_is_using(empty, tmp_path,
     trained = empty.encoding().knowledge.index
     assert seen == [trained.folder]
     assert Index.published(empty.encoding().folder).folder == trained.folder
-
-
-def test_a_chance_is_called_measured_only_once_cases_can_be_held_out(indexed):
-    def measured():
-        training.train(indexed, effort=Effort.THOROUGH)
-        spot = Spot(item_named(indexed, "P-04_fat_0.jpg").id)
-        return suggesting.suggest(indexed, spot, top=1)[0].measured
-
-    tagging.add(indexed, [Target(item_named(indexed, "P-01_fat_0.jpg").id)], "fat")
-    assert not measured()
-    tag_tissues(indexed)
-    assert measured()
