@@ -20,7 +20,7 @@ from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.widgets.dialogs import Dialog
 
 TISSUES = ("fat", "glands", "lymphocytes")
-CASES = ("Ames", "Bose", "Cruz", "Diaz")
+CASES = ("P01", "P02", "P03", "P04")
 LEFT, SHIFT, CONTROL = (
     Qt.MouseButton.LeftButton,
     Qt.KeyboardModifier.ShiftModifier,

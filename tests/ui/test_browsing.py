@@ -15,10 +15,10 @@ def names(user):
 
 def test_the_sidebar_and_the_search_box_narrow_the_grid(user):
     user.choose("Cases")
-    user.choose("Bose")
+    user.choose("P02")
     assert len(names(user)) == 6
     user.search("NOT fat AND NOT name:_1")
-    assert names(user) == ["Bose_glands_0.jpg", "Bose_lymphocytes_0.jpg"]
+    assert names(user) == ["P02_glands_0.jpg", "P02_lymphocytes_0.jpg"]
     user.search("nothing like it")
     assert user.app.browser.page.empty.title.text() == "Nothing matches"
     user.search("x " * 60)
@@ -42,7 +42,7 @@ def test_a_long_list_comes_in_runs_that_hold_every_entry():
 
 def test_what_a_filter_hides_is_no_longer_selected(user):
     user.press("Ctrl+A")
-    user.search("Ames")
+    user.search("P01")
     user.tag("seen")
     assert user.sidebar()["seen"] == 6
 
@@ -51,7 +51,7 @@ def test_sorting_keeps_the_selection(user):
     user.click_image(2)
     user.menu("View", "Sort", "By name")
     assert names(user) == sorted(names(user))
-    assert user.item(user.grid.position).name == "Bose_fat_0.jpg"
+    assert user.item(user.grid.position).name == "P02_fat_0.jpg"
 
 
 def test_a_tag_search_can_add_probable_matches_marked_as_such(user):

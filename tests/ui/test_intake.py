@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("quick_workers")
 @pytest.fixture
 def folder(collection, tmp_path):
     """Four fields of fat, in a folder for each of two cases."""
-    for case in ("Ames", "Bose"):
+    for case in ("P01", "P02"):
         shutil.copytree(collection / "fat" / case, tmp_path / "fields" / "fat" / case)
     return tmp_path / "fields"
 
@@ -47,21 +47,21 @@ def test_a_dropped_folder_is_previewed_and_only_ticked_folders_become_tags(start
     assert preview.height() < height, "the case's folders are no longer offered as tags"
     user.click(preview.picker.parts[0])
     user.click(preview.picker.parts[1])
-    assert preview.cases.text() == "2 cases: Ames_fat, Bose_fat."
+    assert preview.cases.text() == "2 cases: P01_fat, P02_fat."
     user.click(preview.picker.parts[1])
     preview.folder_tags.item(0).setCheckState(Qt.CheckState.Checked)
 
-    table.write_bytes("path,tags\nAmes_fat_0.jpg,né".encode("latin-1"))
+    table.write_bytes("path,tags\nP01_fat_0.jpg,né".encode("latin-1"))
     user.click_button("Choose…", preview)
     user.pick_file(table)
     assert "UTF-8" in preview.table_note.text()
-    table.write_text("path,tags\nAmes_fat_0.jpg,CK5/6\nnowhere.jpg,x")
+    table.write_text("path,tags\nP01_fat_0.jpg,CK5/6\nnowhere.jpg,x")
     user.click_button("Choose…", preview)
     user.pick_file(table)
     user.answer("Import")
 
     assert [tag.path for tag in user.state.vocabulary.values()] == ["CK5/6", "fat"]
-    assert [user.item(at).case for at in range(4)] == ["Ames", "Ames", "Bose", "Bose"]
+    assert [user.item(at).case for at in range(4)] == ["P01", "P01", "P02", "P02"]
     user.click_button("Show")
     assert "line 3" in user.texts()
 
@@ -93,6 +93,15 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
     user.answer("Use the basic method")
     assert (encoders.current(user.library).name, waiting(user)) == ("dct", 0)
     user.wait(user.result_items)
+
+
+def test_a_missing_model_is_offered_even_when_all_is_indexed(
+    start, indexed_catalog, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(encoders, "needs_download", lambda card: True)
+    user = start(shutil.copytree(indexed_catalog, tmp_path / "copied"))
+    assert waiting(user) == 0 and user.dialog().heading.text().startswith("Download")
+    user.answer("Not now")
 
 
 def test_indexing_is_cancelled_and_resumed(start, catalog, folder, monkeypatch):

@@ -22,7 +22,7 @@ def test_the_main_job_from_an_empty_window(start, collection, tmp_path):
     user.pick_file(folder)
     preview = user.dialog()
     user.click(preview.picker.folders[1])
-    assert preview.cases.text().startswith("4 cases: Ames, Bose, Cruz")
+    assert preview.cases.text().startswith("4 cases: P01, P02, P03")
     offered = [preview.folder_tags.item(row) for row in range(preview.folder_tags.count())]
     assert [row.text().split()[0] for row in offered] == list(TISSUES)
     assert all(row.checkState() == Qt.CheckState.Unchecked for row in offered)

@@ -15,19 +15,19 @@ def click_result(user, line, at=None):
 
 def test_the_own_case_comes_last_and_folded(user):
     user.click_image(0)
-    assert "Ames" not in {item.case for item in user.result_items()}
+    assert "P01" not in {item.case for item in user.result_items()}
     last = user.results.lines[-1]
     assert isinstance(last, Heading)
-    assert (last.title, last.offer) == ("Case Ames (the same)", "Show 5 results")
+    assert (last.title, last.offer) == ("Case P01 (the same)", "Show 5 results")
     click_result(user, last)
-    assert [item.case for item in user.result_items()[-5:]] == ["Ames"] * 5
+    assert [item.case for item in user.result_items()[-5:]] == ["P01"] * 5
 
 
 def test_the_scope_and_the_filter_limit_the_results(user):
     user.click_image(0)
     user.similar_pane.scope.setFocus()
     user.press("End")
-    assert {item.case for item in user.result_items()} == {"Ames"}
+    assert {item.case for item in user.result_items()} == {"P01"}
     user.press("Home")
     user.click_button("Search options")
     user.similar_pane.within.click()
@@ -66,7 +66,7 @@ def test_several_images_are_one_query(user):
     user.click_image(0)
     user.click_image(2, CONTROL)
     assert [spot.item for spot in user.state.query.examples] == user.grid.ids[[0, 2]].tolist()
-    assert {item.case for item in user.result_items()} == {"Cruz", "Diaz"}
+    assert {item.case for item in user.result_items()} == {"P03", "P04"}
 
 
 def test_a_pasted_picture_is_a_query(user):

@@ -11,6 +11,7 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.ui import theme
 from desktop_app.ui.widgets.plain import tooltip
+from tests.catalogs import draw_picture
 from tests.ui.driving import CASES
 
 MANUAL = Path(__file__).parents[2] / "docs" / "shortcuts.md"
@@ -21,8 +22,8 @@ def test_hide_names_leaves_no_name_anywhere(user):
     user.choose("fields")
     user.click_image(0)
     user.press("Ctrl+N")
-    user.type("Ames has a sister")
-    user.search("Ames")
+    user.type("P01 has a sister")
+    user.search("P01")
     user.click_image(0)
     user.press("Return")
 
@@ -36,7 +37,19 @@ def test_hide_names_leaves_no_name_anywhere(user):
     user.wait(lambda: len(user.grid.ids) == 24)
     user.settle()
     assert [secret for secret in secrets if secret in shown()] == []
-    assert user.item(0).note == "Ames has a sister"
+    assert user.item(0).note == "P01 has a sister"
+
+
+def test_hide_names_hides_a_reason_that_names_a_file(user, tmp_path):
+    picture = draw_picture(tmp_path / "more" / "P77.png", 1)
+    picture.with_suffix(".xmp").write_text("<broken")
+    user.app.importer.add([picture.parent], None, None)
+    user.settle()
+    user.choose("Partly read")
+    user.click_image(0)
+    assert "P77.xmp" in user.tags_pane.trouble.text()
+    user.click_button("Hide names")
+    assert "P77" not in user.texts() + user.window.tiles.describe(user.state.current)
 
 
 def test_users_text_is_never_markup(user):

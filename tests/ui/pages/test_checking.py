@@ -12,6 +12,7 @@ def doubts(user):
     """The last field of fat is tagged as glands."""
     user.tag_most()
     user.window.edit(tagging.add, [Target(user.item(7).id)], "glands")
+    user.settle()
     user.choose("Doubted tags")
     page = user.app.pages.doubts
     user.wait(lambda: page.queue and page.board.is_seen(page.board.current))
@@ -31,20 +32,20 @@ def test_one_key_answers_a_doubt_and_undo_brings_it_back(user, doubts, key, tags
 
 def test_near_duplicates_are_settled_a_pair_at_a_time(user, tmp_path):
     original = user.item(0)
-    Image.open(original.path).save(tmp_path / "Ames copy.png")
+    Image.open(original.path).save(tmp_path / "P01 copy.png")
     user.window.edit(tagging.add, [Target(original.id)], "<b>fat</b>")
-    user.app.importer.add([tmp_path / "Ames copy.png"], None, None)
+    user.app.importer.add([tmp_path / "P01 copy.png"], None, None)
     user.settle()
     user.choose("Near duplicates")
     page = user.app.pages.duplicates
     pair = page.shown.queue[0]
-    assert [side.lines[0].text() for side in page.sides] == [original.name, "Ames copy.png"]
+    assert [side.lines[0].text() for side in page.sides] == [original.name, "P01 copy.png"]
     user.press("Ctrl+Shift+H")
-    assert "Ames" not in user.texts()
+    assert "P01" not in user.texts()
     user.press("B")
     assert pair not in page.shown.queue
     user.press("Ctrl+Z", "2")
-    assert item_named(user.library, "Ames copy.png").tags and user.sidebar()["Removed"] == 1
+    assert item_named(user.library, "P01 copy.png").tags and user.sidebar()["Removed"] == 1
 
 
 def test_quality_is_told_tag_by_tag_with_cases_left_out(user):

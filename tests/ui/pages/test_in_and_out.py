@@ -28,7 +28,7 @@ def test_an_export_reads_back_to_the_same_tags(user, start, indexed_catalog, tmp
 
 def test_a_table_of_cases_is_imported_by_picking_columns(user, tmp_path):
     table = tmp_path / "cases.csv"
-    table.write_text("Accession;Age;Diagnosis\nAmes;61;adenoma\nNobody;40;polyp\n")
+    table.write_text("Accession;Age;Diagnosis\nP01;61;adenoma\nP99;40;polyp\n")
     user.menu("File", "Import tags from a table")
     user.pick_file(table)
     picker = user.dialog()
@@ -38,9 +38,9 @@ def test_a_table_of_cases_is_imported_by_picking_columns(user, tmp_path):
     assert picker.choices[1].currentText() == IGNORED
     user.answer("Import")
     tagged = {name for name, tags in tags_by_name(user.library).items() if tags == {"adenoma"}}
-    assert len(tagged) == 6 and all(name.startswith("Ames") for name in tagged)
+    assert len(tagged) == 6 and all(name.startswith("P01") for name in tagged)
     problems = user.dialog().findChild(QPlainTextEdit).toPlainText()
-    assert "line 3" in problems and "Nobody" in problems
+    assert "line 3" in problems and "P99" in problems
     user.answer("Close")
     user.press("Ctrl+Z")
     assert not any(tags_by_name(user.library).values())
