@@ -46,10 +46,6 @@ def print_json(record: dict[str, Any]) -> None:
     print(json.dumps(record))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def finish(problems: Sequence[str], *, did_something: bool = True) -> None:
     """Names every problem of work done in part. Work that came to nothing gets one line."""
     if not problems:

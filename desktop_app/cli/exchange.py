@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from desktop_app.cli.console import counted, finish, open_library, progress, say
+from desktop_app.cli.console import finish, open_library, progress, say
 from desktop_app.errors import SlidekinError
+from desktop_app.wording import counted
 
 
 @click.command()

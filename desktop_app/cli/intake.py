@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from desktop_app.cli.console import counted, finish, open_library, progress, say
+from desktop_app.cli.console import finish, open_library, progress, say
 from desktop_app.errors import SlidekinError
 from desktop_app.progress import Report
+from desktop_app.wording import counted
 
 if TYPE_CHECKING:
     from desktop_app.features.cards import Card

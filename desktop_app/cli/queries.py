@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from desktop_app.cli.console import (
-    counted,
     finish,
     json_option,
     open_library,
@@ -21,6 +20,7 @@ from desktop_app.cli.console import (
 from desktop_app.cli.intake import catch_up, prepare_encoder
 from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Rect
+from desktop_app.wording import counted
 
 if TYPE_CHECKING:
     from desktop_app.catalog.items import Item

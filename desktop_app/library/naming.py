@@ -10,6 +10,9 @@ from desktop_app.catalog.tags import MAX_NAME_LENGTH
 from desktop_app.catalog.text import tidy
 from desktop_app.errors import SlidekinError
 
+# The case is the imported folder itself. As a regular expression, this is only a comment.
+OWN_FOLDER = "(?#the imported folder)"
+
 _PART, _GAP = r"[^/_\-. ]+", r"[_\-. ]+"
 
 
@@ -26,7 +29,10 @@ class Rules:
         except (re.error, OverflowError, RecursionError) as error:
             raise SlidekinError(f"The case pattern is no regular expression: {error}.") from error
 
-    def case_of(self, path: str) -> str:
+    def case_of(self, path: str, folder: str = "") -> str:
+        """`folder` is the imported folder's name."""
+        if self.case_pattern == OWN_FOLDER:
+            return tidy(folder)
         match = re.search(self.case_pattern, path) if self.case_pattern else None
         return tidy(match[1 if match.re.groups else 0] or "") if match else ""
 

@@ -54,8 +54,7 @@ def watch(db: Database, paths: Iterable[Path], rules: Rules | None) -> None:
             returning = [at.item for at in known if not holding(inner, at.file.path)]
             items.assign(db, returning, "removed", False)
         for _, item, file, _ in known if new != NO_RULES else []:
-            below = naming.below(path, file.path)
-            _apply(db, item, new, below, old.case_of(below) if old else "")
+            _apply(db, item, path, file.path, new, old or NO_RULES)
 
 
 def holding(sources: Container[Path], file: Path) -> list[Path]:
@@ -66,17 +65,18 @@ def holding(sources: Container[Path], file: Path) -> list[Path]:
 def apply_rules(db: Database, ruled: Sources, item: int, file: Path) -> None:
     """Those of the innermost folder that has any."""
     for source in holding(ruled, file)[:1] if ruled else []:
-        _apply(db, item, ruled[source], naming.below(source, file))
+        _apply(db, item, source, file, ruled[source], NO_RULES)
 
 
 def with_rules(db: Database) -> Sources:
     return {path: rules for path, rules in read(db).items() if rules != NO_RULES}
 
 
-def _apply(db: Database, item: int, rules: Rules, path: str, former_case: str = "") -> None:
+def _apply(db: Database, item: int, source: Path, file: Path, rules: Rules, old: Rules) -> None:
     """A case that was typed, or came from a table, outranks a rule."""
-    if case := items.ensure_case(db, rules.case_of(path)):
-        former = scalar(db, "SELECT id FROM cases WHERE key = ?", [fold(former_case)])
+    path, folder = naming.below(source, file), (file.parent if file == source else source).name
+    if case := items.ensure_case(db, rules.case_of(path, folder)):
+        former = scalar(db, "SELECT id FROM cases WHERE key = ?", [fold(old.case_of(path, folder))])
         sql = "UPDATE items SET case_id = ? WHERE id = ? AND (case_id IS NULL OR case_id = ?)"
         db.execute(sql, [case, item, former])
     for name in rules.tags_of(path):

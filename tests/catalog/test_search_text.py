@@ -29,8 +29,8 @@ def found(tmp_path_factory):
             tagging.add(library, [Target(item) for item in having(tag)], tag)
         tagging.add(library, [Target(1)], "breast::adenoma")
         tagging.add(library, [Target(2)], "breast::fibroadenoma|OR")
-        curating.set_case(library, [3], "Müller")
-        curating.set_note(library, 4, "Ask\nMÜLLER")
+        curating.set_case(library, [3], "Ü-case")
+        curating.set_note(library, 4, "Ask\nÜ-CASE")
         yield lambda text: {item.id for item in items_in(library, text=text)}
 
 
@@ -73,9 +73,9 @@ def test_whatever_is_typed_is_a_search(found, pieces):
         ("breast", {1, 2}),
         ("adenoma OR fibroadenoma", {1, 2}),
         ('tag:"OR"', {2}),
-        ("müller", {3, 4}),
-        ("case: müller", {3}),
-        ("note:müller", {4}),
+        ("ü-case", {3, 4}),
+        ("case: ü-case", {3}),
+        ("note:ü-case", {4}),
         ("name:field_16", {16}),
         ("%", having("Ki-67 >20%")),
         ("(adenoma OR", {1}),

@@ -365,21 +365,29 @@ def test_rules_reach_old_new_and_moved_files_but_overrule_no_one(empty, root):
     importing.add(empty, [root], Rules(naming.folder_level_pattern(1), frozenset({"colon"})))
     assert [item.case for item in items_in(empty)] == ["P1", "typed"]
     tagging.remove(empty, [Target(item_named(empty, "b.png").id)], tag_id(empty, "colon"))
-    importing.add(empty, [draw_picture(root / "Smith/P2/c.png", 9).parent])
+    importing.add(empty, [draw_picture(root / "other/P2/c.png", 9).parent])
     assert rescanned(empty, root) == {
-        **{"colon/P1/a.png": "a|colon", "colon/P1/b.png": "b", "Smith/P2/c.png": ""}
+        **{"colon/P1/a.png": "a|colon", "colon/P1/b.png": "b", "other/P2/c.png": ""}
     }
     assert item_named(empty, "c.png").case == "P2" and importing.rescan(empty).done == 3
 
     sorted_ = root.with_name("sorted")
     (sorted_ / "adenoma").mkdir(parents=True)
-    (root / "Smith/P2/c.png").rename(sorted_ / "adenoma/c.png")
+    (root / "other/P2/c.png").rename(sorted_ / "adenoma/c.png")
     importing.add(empty, [sorted_], Rules(folder_tags=True))
     assert tags_by_name(empty)["c.png"] == {"adenoma"}
 
 
+def test_folders_that_are_imported_together_can_each_be_a_case(empty, root):
+    for seed, name in enumerate(["P1/colon/a.png", "P2/b.png"]):
+        draw_picture(root / name, seed)
+    importing.add(empty, [root / "P1", root / "P2"], Rules(naming.OWN_FOLDER, folder_tags=True))
+    assert [item.case for item in items_in(empty)] == ["P1", "P2"]
+    assert tags_by_name(empty) == {"a.png": {"colon"}, "b.png": set()}
+
+
 def test_a_case_folder_is_never_a_tag_and_parts_of_names_can_be_pointed_at():
-    assert Rules(r"P-\d+", True).tags_of("colon/P-12 Smith/40x/a.png") == ["colon", "40x"]
+    assert Rules(r"P-\d+", True).tags_of("colon/P-12 left/40x/a.png") == ["colon", "40x"]
     path = "a/SOB_B_A-14-22549AB-100-013.png"
     assert naming.name_parts(path)[3:5] == ["14", "22549AB"]
     assert Rules(naming.name_parts_pattern(3, 4)).case_of(path) == "14-22549AB"
