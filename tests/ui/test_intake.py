@@ -66,6 +66,16 @@ def test_a_dropped_folder_is_previewed_and_only_ticked_folders_become_tags(start
     assert "line 3" in user.texts()
 
 
+def test_folders_dropped_together_can_each_be_a_case(start, catalog, folder):
+    user = start(catalog)
+    user.drop(folder / "fat" / "P01", folder / "fat" / "P02")
+    preview = user.dialog()
+    user.click(preview.picker.imported)
+    assert preview.cases.text() == "2 cases: P01, P02."
+    user.answer("Import")
+    assert [user.item(at).case for at in range(4)] == ["P01", "P01", "P02", "P02"]
+
+
 def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
     start, folder, tmp_path, monkeypatch
 ):

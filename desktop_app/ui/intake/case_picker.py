@@ -12,16 +12,21 @@ from desktop_app.ui import theme
 from desktop_app.ui.widgets.flow import Flow
 from desktop_app.ui.widgets.plain import button
 
+# The level of the imported folder itself.
+_IMPORTED = -1
+
 
 class CasePicker(Flow):
     """One folder can be chosen, or a run of the file name's parts."""
 
     changed = Signal()
 
-    def __init__(self, sample: str) -> None:
+    def __init__(self, sample: str, imported: str) -> None:
+        """`imported` is the name of the folder that the sample's path starts from."""
         super().__init__()
         self._level: int | None = None
         self._run: range = range(0)
+        self.imported = self._piece(imported, partial(self._choose_folder, _IMPORTED))
         self.folders = [
             self._piece(name, partial(self._choose_folder, level))
             for level, name in enumerate(PurePosixPath(sample).parts[:-1])
@@ -31,11 +36,13 @@ class CasePicker(Flow):
             for place, part in enumerate(naming.name_parts(sample))
         ]
         self._choose(None, range(0))
-        pieces: list[QWidget] = [*self.folders, *self.parts]
+        pieces: list[QWidget] = [self.imported, *self.folders, *self.parts]
         self.replace(pieces)
 
     @property
     def pattern(self) -> str | None:
+        if self._level == _IMPORTED:
+            return naming.OWN_FOLDER
         if self._level is not None:
             return naming.folder_level_pattern(self._level)
         return naming.name_parts_pattern(self._run[0], self._run[-1]) if self._run else None
@@ -63,7 +70,7 @@ class CasePicker(Flow):
 
     def _choose(self, level: int | None, run: range) -> None:
         self._level, self._run = level, run
-        for place, piece in enumerate(self.folders):
+        for place, piece in enumerate([self.imported, *self.folders], _IMPORTED):
             piece.setChecked(place == level)
             piece.setIcon(theme.icon("folder-outline", "on_accent" if place == level else "muted"))
         for place, piece in enumerate(self.parts):

@@ -76,15 +76,20 @@ class Importer(QObject):
         self._indexer.run()
 
     def preview(self, paths: list[Path]) -> None:
-        def show(files: list[str]) -> None:
+        def work(report: Report) -> tuple[list[str], list[str]]:
+            sources = importing.existing(paths)
+            folders = [(path if path.is_dir() else path.parent).name for path in sources]
+            return folders, importing.preview(paths, report)
+
+        def show(found: tuple[list[str], list[str]]) -> None:
+            (folders, files), window = found, self._window
             if files:
                 start = partial(self.add, paths)
-                ImportPreview(self._window, self._window.tasks, paths, files, start).open()
+                ImportPreview(window, window.tasks, paths, folders, files, start).open()
             else:
                 kinds = "JPEG, PNG, TIFF, WebP, AVIF, JPEG 2000 and BMP, and whole slides"
                 dialogs.tell(self._window, "There are no images there", f"Slidekin reads {kinds}.")
 
-        work = partial(importing.preview, paths)
         self._window.tasks.job("Looking for images", work, show, lane="previews")
 
     def add(self, paths: list[Path], rules: Rules | None, table: Table | None) -> None:

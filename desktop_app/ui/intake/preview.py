@@ -36,10 +36,11 @@ def typical(files: list[str]) -> str:
     return next(path for path in files if path.count("/") == depth)
 
 
-def describe_cases(files: list[str], pattern: str | None) -> str:
+def describe_cases(folders: list[str], files: list[str], pattern: str | None) -> str:
     if pattern is None:
         return "None chosen. Cases can also be set later."
-    cases = Counter(map(Rules(pattern).case_of, files))
+    by_folder = pattern == naming.OWN_FOLDER
+    cases = Counter(map(tidy, folders) if by_folder else map(Rules(pattern).case_of, files))
     without = cases.pop("", 0)
     names = sorted(cases, key=natural)
     text = f"{counted(len(cases), 'case')}: {', '.join(names[:3])}{'…' if names[3:] else '.'}"
@@ -57,12 +58,14 @@ class ImportPreview(dialogs.Dialog):
         parent: QWidget,
         tasks: Tasks,
         sources: list[Path],
+        folders: list[str],
         files: list[str],
         start: Callable[[Rules | None, Table | None], object],
     ) -> None:
-        self._tasks, self._sources, self._files = tasks, sources, files
+        """`folders` names each source, or for a file the folder that holds it."""
+        self._tasks, self._sources, self._folders, self._files = tasks, sources, folders, files
         self._table: Table | None = None
-        self.picker = CasePicker(typical(files))
+        self.picker = CasePicker(typical(files), folders[0])
         self.cases = label(role="muted", wrap=True)
         self.folder_tags = QListWidget()
         self.folder_tags.setAccessibleName("Folder names to use as tags")
@@ -145,9 +148,8 @@ class ImportPreview(dialogs.Dialog):
         rules = Rules(self.picker.pattern, self._ticked() or False)
         return None if rules == Rules() else rules
 
-    @staticmethod
-    def _consequences(pattern: str | None, files: list[str]) -> tuple[str, dict[str, int]]:
-        return describe_cases(files, pattern), naming.possible_tags(files, pattern)
+    def _consequences(self, pattern: str | None, files: list[str]) -> tuple[str, dict[str, int]]:
+        return describe_cases(self._folders, files, pattern), naming.possible_tags(files, pattern)
 
     def _follow_case(self) -> None:
         work = partial(self._consequences, self.picker.pattern, self._files)
