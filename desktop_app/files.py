@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+"""Changing files safely: a crash leaves the old file or the new one, and writers take turns."""
 
 import os
 import tempfile
@@ -6,6 +6,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from desktop_app.progress import Report
 
 # Windows will not replace a file while anything reads it, be that only a virus scanner.
 _PAUSES_SECONDS = (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ()
@@ -33,3 +37,18 @@ def _move(draft: Path, path: Path) -> None:
         except PermissionError:
             time.sleep(pause)
     draft.replace(path)
+
+
+@contextmanager
+def holding_lock(path: Path, waiting: str, report: Report) -> Iterator[None]:
+    """Waits for any other process that holds the lock, reporting so that it can be cancelled."""
+    lock = FileLock(path, timeout=0.2)
+    while not lock.is_locked:
+        try:
+            lock.acquire()
+        except Timeout:
+            report(waiting, 0, 0)
+    try:
+        yield
+    finally:
+        lock.release()

@@ -8,7 +8,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.features.cards import Card, file_sha256
 from desktop_app.features.devices import verdict_path
 from desktop_app.features.store import PARTS, Precision, graph_path, models_folder, weights_path
-from desktop_app.files import replacing
+from desktop_app.files import holding_lock, replacing
 from desktop_app.progress import Report, silent
 
 
@@ -95,22 +95,12 @@ def _choose_device(card: Card, report: Report) -> None:
 
 @contextmanager
 def _sole_writer(card: Card, report: Report) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
     folder = models_folder()
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "writing.lock", timeout=0.2)
-    while not lock.is_locked:
-        try:
-            lock.acquire()
-        except Timeout:
-            report(f"Waiting to set up {card.title}", 0, 0)
-    try:
+    with holding_lock(folder / "writing.lock", f"Waiting to set up {card.title}", report):
         for abandoned in folder.glob(".draft-*"):
             abandoned.unlink(missing_ok=True)
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager

@@ -7,11 +7,12 @@ from typing import Any, Self, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from desktop_app.vectors import Views
+
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Labels = NDArray[np.int8]  # rows x tags: 1 tagged, -1 rejected, 0 nothing said
-Views = dict[str, Floats]  # for each way of looking at an image, one row an image
 
 TINY = 1e-12
 
@@ -30,14 +31,6 @@ def shares(rows: NDArray[Any]) -> Floats:
 
 def count(views: Views) -> int:
     return len(next(iter(views.values()))) if views else 0
-
-
-def take(views: Views, rows: Any) -> Views:
-    return {name: view[rows] for name, view in views.items()}
-
-
-def stack(first: Views, second: Views) -> Views:
-    return {name: np.concatenate([view, second[name]]) for name, view in first.items()}
 
 
 def join(views: Views, weights: Mapping[str, float]) -> Floats:

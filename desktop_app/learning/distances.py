@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_app.learning.arrays import TINY, Floats, Views, sample
+from desktop_app.learning.arrays import TINY, Floats, sample
+from desktop_app.vectors import Views
 
 Distance = Callable[[Floats, Floats], Floats]
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from desktop_app.learning.arrays import Floats, Ints, Views, count, join
+from desktop_app.learning.arrays import Floats, Ints, count, join
 from desktop_app.learning.neighbours import nearest_neighbours
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import Views
 
 NEARLY_THE_SAME = 0.87
 # Enough to link a set of copies, without listing every pair of a thousand blank fields.

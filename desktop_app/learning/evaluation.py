@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from desktop_app.errors import SlidekinError
-from desktop_app.learning.arrays import Flags, Floats, Ints, sample, take
+from desktop_app.learning.arrays import Flags, Floats, Ints, sample
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.folds import Groups
 from desktop_app.learning.measures import (
@@ -21,6 +21,7 @@ from desktop_app.learning.ranking import specificity
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import CALIBRATED_EXAMPLES, Tuning
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import taken
 
 FEWEST_EXAMPLES = 6
 FOLDS = 5
@@ -132,7 +133,7 @@ class _Fold:
             np.random.default_rng(0).permutation(len(rest))[: max(1, round(share * len(rest)))]
         ] = True
         model = Model.learn(self._space, rest.take(taught), self._tuning)
-        views, labels = take(rest.views, rest.truthful), rest.labels * taught[:, None]
+        views, labels = taken(rest.views, rest.truthful), rest.labels * taught[:, None]
         candidates = Rows(views, model.profiles(views), labels[rest.truthful])
         views = self._queries.views
         queries = Rows(views, model.profiles(views), np.zeros_like(self._queries.labels))

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from desktop_app.learning.arrays import Flags, Ints, Labels, Views, sample, take
+from desktop_app.learning.arrays import Flags, Ints, Labels, sample
+from desktop_app.vectors import Views, taken
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Examples:
         return replace(
             self,
             keys=self.keys[rows],
-            views=take(self.views, rows),
+            views=taken(self.views, rows),
             labels=self.labels[rows],
             trusted=self.trusted[rows],
             cases=self.cases[rows],

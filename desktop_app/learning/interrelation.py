@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from desktop_app.learning.arrays import Flags, Floats, Ints, blocks, members, take
+from desktop_app.learning.arrays import Flags, Floats, Ints, blocks, members
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.similarity import Similarity
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import taken
 
 RIDGE = 0.3
 EXACT_LIMIT = 6000
@@ -105,12 +106,12 @@ def landmark_weights(
     """Weights for the landmarks alone, fitted to every tagged example and the given rejections."""
     from scipy.linalg import blas, solve_triangular
 
-    points = similarity.points(take(examples.views, landmarks))
+    points = similarity.points(taken(examples.views, landmarks))
     root = _factor(similarity.between(points, points), ridge)
 
     def features(rows: Ints) -> Floats:
         """Landmarks x rows, whitened so that the ridge means what it does in the exact form."""
-        alike = similarity.between(similarity.points(take(examples.views, rows)), points)
+        alike = similarity.between(similarity.points(taken(examples.views, rows)), points)
         return solve_triangular(root, alike.T, lower=True, overwrite_b=True, check_finite=False)
 
     tagged = np.flatnonzero(examples.tagged)

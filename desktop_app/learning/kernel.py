@@ -14,7 +14,6 @@ from desktop_app.learning.arrays import (
     locate,
     rearranged,
     sample,
-    take,
 )
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.interrelation import RIDGE
@@ -22,6 +21,7 @@ from desktop_app.learning.measures import share_a_tag
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report
+from desktop_app.vectors import taken
 
 MOST_REJECTIONS = 2000
 MOST_NEWCOMERS = 200
@@ -51,7 +51,7 @@ class Kernel:
             most = interrelation.landmark_count(len(tagged))
             rows = interrelation.choose_landmarks(examples.labels > 0, min(most, len(tagged)))
             keys, tags = examples.keys[rows], examples.labels[rows] > 0
-            points = similarity.points(take(examples.views, rows))
+            points = similarity.points(taken(examples.views, rows))
             weights = interrelation.landmark_weights(
                 similarity, examples, rows, rejecting, RIDGE, tuning.bias, report
             )

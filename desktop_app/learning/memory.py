@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_app.learning.arrays import Flags, Floats, Ints, Views, blocks, locate, sample, take
+from desktop_app.learning.arrays import Flags, Floats, Ints, blocks, locate, sample
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.onse import Embedding
 from desktop_app.learning.space import Space
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import Views, taken
 
 # A tag's mass fades, so older examples than these would hardly count in a refit.
 REFITTED_EXAMPLES = 1500
@@ -84,6 +85,6 @@ def _teach(
     rows = np.random.default_rng(0).permutation(rows)
     for block in blocks(len(rows), 5000):
         report("Learning from your tags", block.start, len(rows))
-        words = space.word_shares(take(examples.views, rows[block]))
+        words = space.word_shares(taken(examples.views, rows[block]))
         embedding = embedding.learn(words, examples.labels[rows[block]] > 0, only, epochs)
     return embedding

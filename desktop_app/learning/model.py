@@ -13,14 +13,12 @@ from desktop_app.learning.arrays import (
     Ints,
     Labels,
     Storable,
-    Views,
     blocks,
     count,
     join,
     largest,
     locate,
     shares,
-    take,
 )
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.kernel import Kernel
@@ -29,6 +27,7 @@ from desktop_app.learning.similarity import SAME_IMAGE
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import Views, taken
 
 METHODS = ("best", "visual", "onse", "interrelation")
 SHOWN_CHANCE = 0.4
@@ -47,7 +46,7 @@ class Rows:
         return len(self.profiles)
 
     def take(self, rows: Any) -> "Rows":
-        return Rows(take(self.views, rows), self.profiles[rows], self.labels[rows])
+        return Rows(taken(self.views, rows), self.profiles[rows], self.labels[rows])
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ class Model(Storable):
         profiles = np.zeros((count(views), 3 * len(self.tag_ids)), np.float32)
         if self._examples.any():
             for block in blocks(len(profiles), 512):
-                kernel, shared, trust = self._opinions(take(views, block))
+                kernel, shared, trust = self._opinions(taken(views, block))
                 profiles[block] = np.hstack([self._chances(kernel, shared, trust), kernel, shared])
         return profiles
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from desktop_app.learning.arrays import Floats, Storable, Views, join, largest, unit
+from desktop_app.learning.arrays import Floats, Storable, join, largest, unit
+from desktop_app.vectors import Views
 
 SAME_IMAGE = 0.995  # the cosine that an image keeps with itself through 8-bit storage
 NEIGHBOURS = 10

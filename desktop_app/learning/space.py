@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_app.learning.arrays import TINY, Floats, Storable, Views, sample, shares, unit
+from desktop_app.learning.arrays import TINY, Floats, Storable, sample, shares, unit
+from desktop_app.vectors import Views
 
 DIMENSIONS = 256
 WHITENING = 0.3  # the power of its variance that each axis is divided by; 1/2 would whiten fully

@@ -3,8 +3,9 @@
 import numpy as np
 
 from desktop_app.learning import ranking
-from desktop_app.learning.arrays import Floats, Views, count, stack, unit
+from desktop_app.learning.arrays import Floats, count, unit
 from desktop_app.learning.model import Model, Rows
+from desktop_app.vectors import Views, stacked
 
 RIDGE = 0.05
 LESS = -0.25  # the score that a result marked "less" is pulled to; "more" is pulled to 1
@@ -23,7 +24,7 @@ def steer(
         return model.score(liked, candidates, method, appearance)
     query = _mean_query(model, liked)
     marked = Rows(
-        stack(model.visual_views(liked.views), disliked.views),
+        model.visual_views(stacked([liked.views, disliked.views])),
         np.vstack([liked.profiles, disliked.profiles]),
         np.vstack([liked.labels, disliked.labels]),
     )
@@ -38,7 +39,7 @@ def steer(
 
 def steering_probe(model: Model, liked: Views, disliked: Views) -> Views:
     """One row, whose inner products with stored rows roughly follow `steer`."""
-    marked = stack(model.visual_views(liked), disliked)
+    marked = model.visual_views(stacked([liked, disliked]))
     marks = model.vectors(marked)
     weights = _solve(
         marks @ marks.T + 0.5 * np.eye(len(marks)), _targets(*map(count, (liked, disliked)))

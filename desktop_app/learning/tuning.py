@@ -4,17 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from desktop_app.learning.arrays import (
-    TINY,
-    Flags,
-    Floats,
-    Storable,
-    Views,
-    count,
-    join,
-    sample,
-    take,
-)
+from desktop_app.learning.arrays import TINY, Flags, Floats, Storable, count, join, sample
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.familiarity import Familiarity
@@ -26,6 +16,7 @@ from desktop_app.learning.similarity import SAME_IMAGE, Graph, Similarity
 from desktop_app.learning.space import Space
 from desktop_app.learning.trial import Trial
 from desktop_app.progress import Report, silent
+from desktop_app.vectors import Views, taken
 
 STAGE = "Checking what works best"
 CALIBRATED_EXAMPLES = 4500
@@ -63,7 +54,7 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     """`background` is a random sample of the catalog's rows, tagged or not."""
     tuning = Tuning().for_views(space, examples.views)
     kept = sample(count(background), BACKGROUND_ROWS)
-    tuning = replace(tuning, background=take(background, kept))
+    tuning = replace(tuning, background=taken(background, kept))
     taught, examples = int(examples.tagged.sum()), examples.to_judge(CALIBRATED_EXAMPLES)
     if not len(examples):
         return tuning
@@ -138,7 +129,7 @@ def _with_graph(tuning: Tuning, background: Views, examples: int) -> Tuning:
     spread = 0.6 * (1 - examples / min(GRAPH_USELESS_AT, max(rows, 1) / 2))
     if spread <= 0 or rows < 100:
         return tuning
-    graph = Graph.fit(take(background, sample(rows, GRAPH_ANCHORS)), tuning.looks)
+    graph = Graph.fit(taken(background, sample(rows, GRAPH_ANCHORS)), tuning.looks)
     return replace(tuning, similarity=replace(tuning.similarity, spread=spread, graph=graph))
 
 
@@ -146,7 +137,7 @@ def _nearest_example(examples: Examples, background: Views, similarity: Similari
     """Its cosine, for those rows of the background that are not examples themselves."""
     if not count(background):
         return np.zeros(0, np.float32)
-    some = join(take(background, sample(count(background), 1000)), similarity.weights)
+    some = join(taken(background, sample(count(background), 1000)), similarity.weights)
     nearest = (some @ join(examples.views, similarity.weights).T).max(axis=1)
     return nearest[nearest < SAME_IMAGE]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from desktop_app.errors import SlidekinError
 from desktop_app.learning.model import Rows as Described
-from desktop_app.library import finding, training
+from desktop_app.library import finding, indexing, training
 from desktop_app.library.describing import describe
 from desktop_app.library.finding import Query
 from desktop_app.library.library import Library
@@ -29,7 +29,9 @@ def resemblance(library: Library, item: int, query: Query) -> Heat:
     disliked = [describe(library, known, spot) for spot in query.less]
     mpp, box = known.roster.mpp[item], getattr(query.examples[0], "rect", None)
     side = min(box.width, box.height) if box else 1
-    rects, tiles = _tiles(known, item, liked[0].microns / mpp if liked[0].microns and mpp else side)
+    rects, tiles = _tiles(
+        library, known, item, liked[0].microns / mpp if liked[0].microns and mpp else side
+    )
     model = known.model("tiles")
     return Heat(
         rects, finding.wish_for(library, model, query, liked, disliked).scores(model, tiles)
@@ -39,7 +41,7 @@ def resemblance(library: Library, item: int, query: Query) -> Heat:
 def likelihood(library: Library, item: int, tag: int) -> Heat:
     """The chance of the tag, for the item's finest tiles."""
     known = _knowledge(library)
-    rects, tiles = _tiles(known, item, 1)
+    rects, tiles = _tiles(library, known, item, 1)
     model = known.model("tiles")
     examples = training.examples_for("tiles", known.lessons, known.index, known.roster)
     column = model.tag_ids == tag
@@ -56,13 +58,18 @@ def _knowledge(library: Library) -> Knowledge:
     raise SlidekinError("Nothing has been indexed yet.")
 
 
-def _tiles(known: Knowledge, item: int, side: float) -> tuple[NDArray[np.int64], Described]:
+def _tiles(
+    library: Library, known: Knowledge, item: int, side: float
+) -> tuple[NDArray[np.int64], Described]:
     table = known.index.tiles
     runs = known.runs(table, np.arange(len(known.roster)) == item)
     if not runs.any():
         raise SlidekinError("This picture has no indexed tiles yet. Index it in detail first.")
     sides, of_run = np.unique(table.runs["side"][runs], return_inverse=True)
-    too_many = np.bincount(of_run, table.sizes[runs]) > _MOST_TILES
-    nearest = sides[np.argmin(np.abs(np.log(sides / side)) + 100 * too_many)]
+    counts = np.bincount(of_run, table.sizes[runs])
+    unfit = counts > _MOST_TILES
+    # Scales are indexed from coarse to fine, so only the finest can be under way, with holes in it.
+    unfit[0] |= item in indexing.backlog(library).fine
+    nearest = sides[np.argmin(np.abs(np.log(sides / side)) + 100 * unfit)]
     rows = table.rows_of(runs & (table.runs["side"] == nearest))
     return table.rects(rows), known.described("tiles", table, rows)

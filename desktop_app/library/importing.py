@@ -3,12 +3,9 @@
 # Path's own tests raise where access is denied or a name is too long.
 # ruff: noqa: PTH110, PTH112
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from os.path import exists, isdir
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from desktop_app.catalog import items, locations
 from desktop_app.catalog.changes import Change
@@ -16,6 +13,7 @@ from desktop_app.catalog.locations import File
 from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.text import natural
 from desktop_app.errors import SlidekinError
+from desktop_app.files import holding_lock
 from desktop_app.imaging.walking import walk
 from desktop_app.library import lookalikes, naming, sources
 from desktop_app.library.admission import SCAN_WRITES, Admission
@@ -84,7 +82,8 @@ def _root_for(path: Path) -> Path:
 
 def _scan(library: Library, roots: list[Path], admission: Admission, report: Report) -> Outcome:
     outcome = Outcome(change=SCAN_WRITES)
-    with _alone(library, report):
+    # Two scans at once would both take a new file for new.
+    with holding_lock(library.folder / "scan.lock", "Waiting for another import", report):
         lookalikes.check(library, roots, report)
         arrivals, chosen = [], set(roots)
         for root in roots:
@@ -96,21 +95,6 @@ def _scan(library: Library, roots: list[Path], admission: Admission, report: Rep
             lookalikes.check(library, roots, report)  # Notes the new directories' times.
         _retry_sidecars(library)
     return outcome
-
-
-@contextmanager
-def _alone(library: Library, report: Report) -> Iterator[None]:
-    """Two scans at once would both take a new file for new."""
-    lock = FileLock(library.folder / "scan.lock")
-    while not lock.is_locked:
-        with suppress(Timeout):
-            lock.acquire(timeout=0.2)
-            break
-        report("Waiting for another import", 0, 0)
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> list[File]:

@@ -66,7 +66,7 @@ class Library:
         vocabulary = self._vocabulary()
         with self._lock:
             # A vocabulary that was deleted may have been fitted again, under the same name.
-            key = name, vocabulary and file_sha256(vocabulary)
+            key = name, file_sha256(vocabulary) if vocabulary else None
             if key not in self._encodings:
                 try:
                     card = find_card(name)

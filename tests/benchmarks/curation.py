@@ -16,7 +16,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +38,7 @@ from desktop_app.library.finding import Query
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
 from desktop_app.library.pictures import Spot
+from tests.benchmarks.slides import Row
 from tests.real_data import DATA
 
 COLON = DATA / "colon"
@@ -50,12 +50,6 @@ WRONG_SHARE = 0.05
 SELECTED = 10_000
 
 Truth = dict[int, str]
-
-
-class Row(NamedTuple):
-    what: str
-    measured: str
-    target: str = ""
 
 
 @dataclass

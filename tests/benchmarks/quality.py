@@ -15,13 +15,14 @@ from pathlib import Path
 
 import numpy as np
 
-from desktop_app.learning.arrays import largest, stack, take
+from desktop_app.learning.arrays import largest
 from desktop_app.learning.doubts import doubted_tags
 from desktop_app.learning.interrelation import RIDGE, choose_landmarks, landmark_weights
 from desktop_app.learning.measures import PAGE, annotation, precisions, share_a_tag, top_tags
 from desktop_app.learning.model import METHODS, Model, Rows
 from desktop_app.learning.steering import steer
 from desktop_app.progress import silent
+from desktop_app.vectors import stacked, taken
 from tests.benchmarks import quality_published as published
 from tests.benchmarks import quality_speed
 from tests.benchmarks.quality_sets import CHANGES, DRAWS, data_set, learned
@@ -207,7 +208,7 @@ def steered_precision(split):
         for _ in range(3):
             more = candidates.take(seen & relevant)
             liked = Rows(
-                stack(query.views, more.views),
+                stacked([query.views, more.views]),
                 np.vstack([query.profiles, more.profiles]),
                 np.vstack([query.labels, more.labels]),
             )
@@ -236,7 +237,7 @@ def landmark_f1(split):
         tuning.similarity, catalog, rows, rows[:0], RIDGE, tuning.bias, silent
     )
     points = [
-        tuning.similarity.points(views) for views in (split.queries, take(catalog.views, rows))
+        tuning.similarity.points(views) for views in (split.queries, taken(catalog.views, rows))
     ]
     both = (
         tuning.similarity.between(*points) @ weights,

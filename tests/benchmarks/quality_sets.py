@@ -12,7 +12,7 @@ from PIL import Image
 
 from desktop_app.features.cards import Card
 from desktop_app.features.encoder import load_encoder
-from desktop_app.learning.arrays import Flags, Views, count, sample, take
+from desktop_app.learning.arrays import Flags, count, sample
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.model import Model, Rows
 from desktop_app.learning.space import Space
@@ -28,7 +28,7 @@ from desktop_app.library import (
 )
 from desktop_app.library.library import Library
 from desktop_app.library.recolouring import in_catalog_colours, palette_of
-from desktop_app.vectors import stacked
+from desktop_app.vectors import Views, stacked, taken
 from tests.real_data import DATA
 
 PARTS = {"colon": "library", "corel5k": "library", "breakhis": "images"}
@@ -115,7 +115,7 @@ class Split:
 
 
 def learned(space: Space, catalog: Examples, taught: Flags) -> Model:
-    examples, background = catalog.take(taught), take(catalog.views, sample(len(catalog), 3000))
+    examples, background = catalog.take(taught), taken(catalog.views, sample(len(catalog), 3000))
     return Model.learn(space, examples, tune(space, examples, background))
 
 
@@ -140,7 +140,7 @@ class DataSet:
         """As a search takes them: recoloured where their colours are foreign, and projected."""
         raw, space = self.raw_queries(change), self.whole.space
         rows = [
-            in_catalog_colours(take(raw, [row]), [picture], space, self.card, lambda: self.palette)
+            in_catalog_colours(taken(raw, [row]), [picture], space, self.card, lambda: self.palette)
             for row, picture in enumerate(self._pictures(change))
         ]
         return space.project_query(stacked(rows))
@@ -178,7 +178,7 @@ class DataSet:
 
     def _without(self, held: Flags) -> Split:
         whole, everything = self.whole, np.ones(np.count_nonzero(~held), bool)
-        raw, raw_queries = take(whole.raw, ~held), take(whole.raw, held)
+        raw, raw_queries = taken(whole.raw, ~held), taken(whole.raw, held)
         space = Space.fit(raw, self.card.views)
         catalog = replace(whole.catalog.take(~held), views=space.project(raw))
         queries, truth = space.project_query(raw_queries), whole.catalog.labels[held] > 0

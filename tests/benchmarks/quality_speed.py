@@ -10,12 +10,13 @@ from multiprocessing import get_context
 import numpy as np
 
 from desktop_app.learning import nse
-from desktop_app.learning.arrays import blocks, shares, take
+from desktop_app.learning.arrays import blocks, shares
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.model import Model
 from desktop_app.learning.onse import Embedding
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import tune
+from desktop_app.vectors import taken
 
 SIZES = ((1502, 500, 18), (2641, 500, 46), (25_000, 2000, 39))
 PATCHES = 3000
@@ -135,7 +136,7 @@ def _train_large(images, tags):
     examples = Examples(np.arange(images), views, np.arange(tags), labels, flags, cases)
 
     start = time.perf_counter()
-    model = Model.learn(space, examples, tune(space, examples, take(views, slice(3000))))
+    model = Model.learn(space, examples, tune(space, examples, taken(views, slice(3000))))
     trained = time.perf_counter()
     labels[0, labels[0].argmin()] = 1
     Model.learn(space, examples, model.tuning, model, quick=True)

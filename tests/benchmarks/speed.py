@@ -25,7 +25,7 @@ SECTIONS = {
     "launch": speed_window.launches,
     "scrolling": speed_window.scrolling,
     "slides": lambda work, peer: slides.measure(),
-    "curation": lambda work, peer: curation.measure(work / "colon"),
+    "curation": lambda work, peer: curation.rows(work / "colon"),
 }
 
 

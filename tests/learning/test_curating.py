@@ -5,11 +5,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from desktop_app.learning import layout, neighbours
-from desktop_app.learning.arrays import largest, stack, take, unit
+from desktop_app.learning.arrays import largest, unit
 from desktop_app.learning.doubts import doubted_tags
 from desktop_app.learning.duplicates import near_duplicates
 from desktop_app.learning.steering import steer, steering_probe
 from desktop_app.learning.tuning import Tuning
+from desktop_app.vectors import stacked, taken
 from tests.learning.worlds import FIRST_KEY, FIRST_TAG, World, described
 
 
@@ -50,13 +51,13 @@ def test_near_copies_are_paired(monkeypatch, exact_below):
     monkeypatch.setattr(neighbours, "EXACT_BELOW", exact_below)
     random, views = np.random.default_rng(0), World.make(3000, kinds=20).views
     copies = {n: unit(v[:50] + 0.01 * random.normal(size=v[:50].shape)) for n, v in views.items()}
-    pairs, similarities = near_duplicates(stack(views, copies))
+    pairs, similarities = near_duplicates(stacked([views, copies]))
     assert sorted(pairs.tolist()) == [[row, 3000 + row] for row in range(50)]
     assert (np.diff(similarities) <= 0).all()
 
 
 def test_many_identical_images_give_few_pairs():
-    pairs, _ = near_duplicates(take(World.make(8).views, [0] * 500))
+    pairs, _ = near_duplicates(taken(World.make(8).views, [0] * 500))
     assert len(pairs) <= 1500
     assert len(np.unique(pairs)) == 500
 

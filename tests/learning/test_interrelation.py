@@ -3,7 +3,6 @@ import pytest
 from scipy.optimize import minimize
 
 from desktop_app.learning import distances, interrelation
-from desktop_app.learning.arrays import take
 from desktop_app.learning.interrelation import (
     Exact,
     choose_landmarks,
@@ -11,6 +10,7 @@ from desktop_app.learning.interrelation import (
     landmark_weights,
 )
 from desktop_app.learning.similarity import Similarity
+from desktop_app.vectors import taken
 from tests.learning.worlds import World
 
 RIDGE = 0.3
@@ -78,7 +78,7 @@ def test_landmark_weights_are_regularised_least_squares_on_each_tags_own_rows():
     landmarks = np.arange(0, 100, 3)
     weights = landmark_weights(similarity, examples, landmarks, np.arange(100, 120), RIDGE, 0)
     s = similarity.between(
-        *(similarity.points(take(world.views, r)) for r in (slice(None), landmarks))
+        *(similarity.points(taken(world.views, r)) for r in (slice(None), landmarks))
     )
     penalty = RIDGE * (s[landmarks] + RIDGE * np.eye(len(landmarks)))
     for tag, rows in ((0, slice(100)), (2, slice(120))):

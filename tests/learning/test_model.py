@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from desktop_app.learning.arrays import take
 from desktop_app.learning.measures import retrieval
 from desktop_app.learning.model import METHODS, Model
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import Tuning, tune
 from desktop_app.progress import Cancelled
+from desktop_app.vectors import taken
 from tests.learning.worlds import FIRST_KEY, FIRST_TAG, World, all_scores, described
 
 ASKED = np.arange(80) % 4
@@ -162,7 +162,7 @@ def test_a_tagged_image_is_offered_the_tag_it_lacks_but_not_a_rival(world):
     labels[0, 4] = 0
     labels[1] = [0, 0, 1, 0, 0]
     model = world.model(labels)
-    assert shown(model, described(model, take(world.views, [0, 1]), labels[:2])) == [[4], []]
+    assert shown(model, described(model, taken(world.views, [0, 1]), labels[:2])) == [[4], []]
 
 
 def test_rejections_push_their_like_down_in_review():
@@ -174,7 +174,7 @@ def test_rejections_push_their_like_down_in_review():
     labels[rows[:8], 0] = -1
     after = Model.learn(world.space, world.examples(labels), before.tuning, before)
     scores = [
-        m.chances(described(m, take(world.views, rows[8:])))[:, 0].mean() for m in (before, after)
+        m.chances(described(m, taken(world.views, rows[8:])))[:, 0].mean() for m in (before, after)
     ]
     assert scores[1] < 0.6 * scores[0]
 
@@ -203,7 +203,7 @@ def test_what_is_withdrawn_is_forgotten(world, edit):
         labels[world.kinds == 1] = [1, 0, 0, 0]
         wrong = world.examples(labels)
     else:
-        wrong = replace(right, views=take(world.views, slice(1, 41)))
+        wrong = replace(right, views=taken(world.views, slice(1, 41)))
     misled = Model.learn(world.space, wrong, Tuning())
     mended, fresh = (
         Model.learn(world.space, right, Tuning(), before).memory.embedding.basis

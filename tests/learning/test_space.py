@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from desktop_app.learning.arrays import take, unit
+from desktop_app.learning.arrays import unit
 from desktop_app.learning.space import DIMENSIONS, Space
+from desktop_app.vectors import taken
 from tests.learning.worlds import KINDS, World, raw_views
 
 
@@ -22,7 +23,7 @@ def test_a_tiny_catalog_still_tells_like_from_unlike(size):
 
 
 def test_identical_images_make_a_usable_space():
-    raw = take(raw_views([0]), [0] * 20)
+    raw = taken(raw_views([0]), [0] * 20)
     assert all(
         np.isfinite(view).all() for view in Space.fit(raw, KINDS).project_query(raw).values()
     )

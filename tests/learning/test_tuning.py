@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from desktop_app.learning.arrays import take, unit
+from desktop_app.learning.arrays import unit
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.folds import Groups
 from desktop_app.learning.similarity import Graph
 from desktop_app.learning.tuning import tune
+from desktop_app.vectors import taken
 from tests.learning.worlds import World
 
 
@@ -65,7 +66,7 @@ def test_without_cases_look_alikes_and_copies_stay_together():
     groups = Groups.of(examples)
     assert groups.optimistic
     assert all(len(set(groups.ids[world.cases == case])) == 1 for case in range(40))
-    copied = replace(examples, views=take(examples.views, np.maximum(np.arange(200), 1)))
+    copied = replace(examples, views=taken(examples.views, np.maximum(np.arange(200), 1)))
     assert len(set(Groups.of(copied).ids[:2])) == 1
 
 

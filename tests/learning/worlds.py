@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from desktop_app.learning.arrays import take
 from desktop_app.learning.examples import Examples
 from desktop_app.learning.model import Model, Rows
 from desktop_app.learning.space import Space
 from desktop_app.learning.tuning import tune
+from desktop_app.vectors import taken
 
 KINDS = {"texture": "embedding", "object": "embedding", "colour": "histogram"}
 WIDTHS = {"texture": 48, "object": 40, "colour": 12}
@@ -57,7 +57,7 @@ class World:
         tag_ids, trusted = FIRST_TAG + np.arange(labels.shape[1]), np.ones(labels[rows].shape, bool)
         return Examples(
             FIRST_KEY + rows,
-            take(self.views, rows),
+            taken(self.views, rows),
             tag_ids,
             labels[rows],
             trusted,

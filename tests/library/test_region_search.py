@@ -110,3 +110,19 @@ def test_a_tag_on_a_whole_slide_teaches_nothing_about_its_tiles(library):
     assert len(suggesting.suggest(library, Spot(slide(library, "query")), top=0)) == 1
     with pytest.raises(SlidekinError, match="Tag a region"):
         heat_maps.likelihood(library, slide(library, "40x"), tag_id(library, "carcinoma"))
+
+
+@pytest.mark.parametrize("steered", [False, True])
+def test_a_short_list_gives_the_first_results_that_scoring_every_row_does(
+    library, monkeypatch, steered
+):
+    for rect, tag in (LEFT, "stroma"), (RIGHT, "glands"):
+        outlining.draw(library, slide(library, "20x"), rect.corners, tag)
+    training.train(library)
+    less = (Spot(slide(library, "query"), LEFT),) * steered
+    query = Query((Spot(item_named(library, "photo.png").id),), less=less)
+    exact = finding.similar(library, query, top=2).hits
+
+    monkeypatch.setattr("desktop_app.search.knowledge.ALL_SCORED", 0)
+    monkeypatch.setattr("desktop_app.search.ranking.SHORTLIST", 12)
+    assert finding.similar(library, query, top=2).hits[0][:2] == exact[0][:2]

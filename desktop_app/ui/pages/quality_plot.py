@@ -16,6 +16,8 @@ def trend(curve: list[CurvePoint]) -> str:
     if len(curve) < 2:
         return "Tag more images to see a trend."
     before, now = curve[-2:]
+    if min(now.p_at_10, now.first_right) > 1 - _WORTHWHILE_GAIN:
+        return "It is nearly always right on these cases. New ones are the real test."
     gain = max(now.p_at_10 - before.p_at_10, now.first_right - before.first_right)
     if gain >= _WORTHWHILE_GAIN:
         return "It is still improving, so more tags should help."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -168,6 +168,9 @@ def _file_dialog(
     parent: QWidget, title: str, kinds: str, chosen: Callable[[Path], object]
 ) -> QFileDialog:
     dialog = QFileDialog(parent, title, "", kinds)
+    # Started by a double click, the working directory is the program's own folder.
+    if dialog.directory().absolutePath() == QDir.currentPath():
+        dialog.setDirectory(QDir.home())
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda path: chosen(Path(path)))
     return dialog
