@@ -39,14 +39,18 @@ class Encoder:
         views = {view: _joined(parts) for view, parts in described.items()}
         return views | {"colour": np.stack([colour_view(square) for square in squares])}
 
-    def encode_query(self, pictures: Sequence[Pixels]) -> Views:
-        """One row for the pictures together. A lone one is averaged with its mirror image."""
+    def encode_query(self, pictures: Sequence[Pixels], whole: bool = True) -> Views:
+        """One row for the pictures together.
+
+        A lone one is averaged with its mirror image and, as a tile has no way up, both turned.
+        """
         if len(pictures) == 1:
             square = to_square(pictures[0], self.card.side)
             pictures = [square, square[:, ::-1]]
+            pictures += [] if whole else [np.rot90(picture) for picture in pictures]
         # Someone is waiting, so each picture gets a core.
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            rows = pool.map(lambda picture: self.encode([picture], whole=True), pictures)
+            rows = pool.map(lambda picture: self.encode([picture], whole), pictures)
         return averaged(stacked(list(rows)))
 
 

@@ -81,10 +81,10 @@ def describe(
             id = here.item if here and here.file == file else None
             id = id or identity.recognise(db, file, identity.fingerprint(file)).item
         if id is None:
-            return from_outside(_read(file, None, example.rect, card))
+            return from_outside(_read(file, None, example.rect, card, _whole(known, example.rect)))
         return _of_item(library, known, browsing.item(library, id), example.rect, file.path)
     if isinstance(example, Pasted):
-        return from_outside(_encoded(picture_of(example.pixels), None, None, card))
+        return from_outside(_encoded(picture_of(example.pixels), None, None, card, True))
     item = browsing.item(library, example.item)
     return _of_item(library, known, item, example.rect, item.path)
 
@@ -93,7 +93,7 @@ def _of_item(
     library: Library, known: Knowledge, item: Item, rect: Rect | None, path: Path
 ) -> Description:
     found = _indexed(known, item, rect) or _projected(
-        known, _read(_file(path), item.mpp, rect, library.encoding().card)
+        known, _read(_file(path), item.mpp, rect, library.encoding().card, _whole(known, rect))
     )
     said = [r for r in outlining.regions_of(library, item.id) if r.rect == rect] if rect else [item]
     if item.looks_changed:
@@ -118,6 +118,11 @@ def _indexed(known: Knowledge, item: Item, rect: Rect | None) -> Description | N
     return Description(table.views(rows[:1]), item.kind == "slide", rect is not None, microns)
 
 
+def _whole(known: Knowledge, rect: Rect | None) -> bool:
+    """Whether every view is needed. A box that meets tiles needs only theirs."""
+    return rect is None or "tiles" not in known.learned
+
+
 def _file(path: Path) -> File:
     if file := identity.file_at(canonical(path)):
         return file
@@ -125,12 +130,14 @@ def _file(path: Path) -> File:
 
 
 @lru_cache(maxsize=64)
-def _read(file: File, mpp: float | None, rect: Rect | None, card: Card) -> Description:
+def _read(file: File, mpp: float | None, rect: Rect | None, card: Card, whole: bool) -> Description:
     with open_picture(file.path) as picture:
-        return _encoded(picture, mpp or picture.mpp, rect, card)
+        return _encoded(picture, mpp or picture.mpp, rect, card, whole)
 
 
-def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card) -> Description:
+def _encoded(
+    picture: Picture, mpp: float | None, rect: Rect | None, card: Card, whole: bool
+) -> Description:
     """In the encoder's own views, not yet projected."""
     if fetching.needs_download(card):
         raise SlidekinError(f"{card.title} has not been downloaded yet.")
@@ -146,7 +153,7 @@ def _encoded(picture: Picture, mpp: float | None, rect: Rect | None, card: Card)
         if not squares:
             raise Unreadable("That part of the picture is damaged.")
         side = int(rects[0, 2])
-    views = load_encoder(card).encode_query(squares)
+    views = load_encoder(card).encode_query(squares, whole)
     return Description(
         views, picture.kind == "slide", rect is not None, mpp and side * mpp, squares
     )

@@ -29,7 +29,9 @@ def in_catalog_colours(
     """The views of the recoloured squares, if their own colours are foreign and that helps."""
     if not space.has_foreign_colours(raw) or (usual := palette()) is None:
         return raw
-    matched = load_encoder(card).encode_query([recoloured(square, usual) for square in squares])
+    matched = load_encoder(card).encode_query(
+        [recoloured(square, usual) for square in squares], whole=raw.keys() == card.views.keys()
+    )
     # A rare stain is foreign too, but is closest to the catalog's few of that stain as it is.
     return max(raw, matched, key=space.typicality)
 

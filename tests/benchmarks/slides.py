@@ -14,7 +14,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +44,12 @@ class Row(NamedTuple):
     what: str
     measured: str
     target: str = ""
+
+
+def alone(measure, *arguments):
+    """In a process of its own, so that its memory and its caches are its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(measure, *arguments).result()
 
 
 class PeakMemory(threading.Thread):
@@ -247,19 +255,25 @@ def region_search(
             yield Row(what, f"{sum(right[mpp]) / (10 * len(asked)):.3f}", "0.65 or more")
 
 
+def lay_out_slides(folder: Path, size: tuple[int, int], scale: float) -> tuple:
+    library_tiles = colon_tiles("library", round(400 * scale**2))
+    large = lay_out(folder / "large" / "large.svs", size, 0.5, colon_tiles("library"), TISSUE)
+    queries = colon_tiles("queries", max(round(100 * scale**2), 16))
+    query = lay_out(folder / "query" / "query.svs", size, 0.5, queries)
+    others = {
+        mpp: lay_out(folder / f"at {mpp}" / "library.svs", size, mpp, library_tiles)
+        for mpp in (0.5, 0.25)
+    }
+    return large, query, others
+
+
 def measure(scale: float = 1.0) -> Iterator[Row]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     size = round(FULL_SIZE[0] * scale), round(FULL_SIZE[1] * scale)
-    library_tiles = colon_tiles("library", round(400 * scale**2))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        large = lay_out(folder / "large" / "large.svs", size, 0.5, colon_tiles("library"), TISSUE)
-        queries = colon_tiles("queries", max(round(100 * scale**2), 16))
-        query = lay_out(folder / "query" / "query.svs", size, 0.5, queries)
-        others = {
-            mpp: lay_out(folder / f"at {mpp}" / "library.svs", size, mpp, library_tiles)
-            for mpp in (0.5, 0.25)
-        }
+        # Apart, so that the memory that writing them takes is not counted as the window's.
+        large, query, others = alone(lay_out_slides, folder, size, scale)
         yield Row("Size of each slide", f"{size[0]:,} × {size[1]:,} px")
         with closing(PeakMemory()) as memory, closing(Bench(folder)) as bench:
             yield from large_slide(bench, large, query)

@@ -2,10 +2,8 @@
 
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from multiprocessing import get_context
 from unittest import mock
 
 import numpy as np
@@ -20,7 +18,7 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.search import ranking, sieve
 from tests.benchmarks import large_catalogs
-from tests.benchmarks.slides import Bench, PeakMemory, Row
+from tests.benchmarks.slides import Bench, PeakMemory, Row, alone
 from tests.benchmarks.speed_import import command, fresh
 from tests.real_data import DATA
 
@@ -39,12 +37,6 @@ def timed(work, arguments):
         work(argument)
         seconds.append(time.perf_counter() - began)
     return seconds
-
-
-def alone(measure, *arguments):
-    """In a process of its own, so that its memory and its caches are its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(measure, *arguments).result()
 
 
 def clicks(work, _):
