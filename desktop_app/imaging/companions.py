@@ -1,8 +1,10 @@
-"""Slides of several files: which one stands for the slide, and which only belong to it."""
+"""Pictures of several files: which one stands for the picture, and which only belong to it."""
 
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 
 from desktop_app.imaging.formats import suffix_of
@@ -25,6 +27,19 @@ def companions(folder: Path, names: Iterable[str]) -> set[str]:
         elif suffix in (".vms", ".vmu"):
             parts.update(_named_in(folder / name))
     return {part.casefold() for part in parts}
+
+
+def sidecar_names(name: str) -> tuple[str, str]:
+    """darktable and digiKam write a.jpg.xmp, and Lightroom a.xmp."""
+    return f"{name}.xmp", f"{name.rpartition('.')[0] or name}.xmp"
+
+
+def sidecars(path: Path) -> list[Path]:
+    found = []
+    for name in sidecar_names(path.name):
+        spellings = path.with_name(name), path.with_name(name).with_suffix(".XMP")
+        found += list(islice(filter(os.path.isfile, spellings), 1))
+    return found
 
 
 def dicom_items(folder: Path, sizes: Mapping[str, int]) -> dict[str, str | None]:

@@ -1,6 +1,5 @@
 """Keywords that other programs have written into a picture, or beside it."""
 
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from PIL import Image, IptcImagePlugin
 
 from desktop_app.errors import SlidekinError, Unreadable
+from desktop_app.imaging.companions import sidecars
 from desktop_app.imaging.failures import unreadable
 from desktop_app.imaging.formats import PHOTO_SUFFIXES, TIFF_SUFFIXES, suffix_of
 from desktop_app.imaging.photo import open_header
@@ -41,7 +41,7 @@ _MOST_SLASHES = 8
 def read_keywords(path: Path) -> list[Keyword]:
     """Each keyword once, as its names from the root down. A bad sidecar raises SlidekinError."""
     packet, iptc = _embedded(path)
-    packets = [_parse_sidecar(sidecar) for sidecar in _sidecars(path)]
+    packets = [_parse_sidecar(sidecar) for sidecar in sidecars(path)]
     if _MENTIONS_KEYWORDS.search(packet):
         # Unlike a sidecar, this is nothing that the user could mend.
         with suppress(SlidekinError):
@@ -86,17 +86,6 @@ def _is_poor_copy(iptc: str, outlines: set[str]) -> bool:
 
 def _outline(text: str) -> str:
     return re.sub(r"(?:[^ -~]|\?)+", "?", text)
-
-
-def _sidecars(path: Path) -> list[Path]:
-    """darktable and digiKam write a.jpg.xmp, and Lightroom a.xmp."""
-    full = str(path)
-    found = []
-    for stem in (full, full.removesuffix(path.suffix)):
-        names = (stem + suffix for suffix in (".xmp", ".XMP"))
-        if name := next(filter(os.path.isfile, names), None):
-            found.append(Path(name))
-    return found
 
 
 def _parse_sidecar(sidecar: Path) -> "Element":

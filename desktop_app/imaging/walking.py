@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from desktop_app.imaging.companions import MULTI_FILE_SUFFIXES, companions, dicom_items
+from desktop_app.imaging.companions import MULTI_FILE_SUFFIXES, companions, dicom_items, sidecars
 from desktop_app.imaging.formats import SUFFIXES, suffix_of
 
 _WINDOWS = os.name == "nt"
@@ -22,6 +22,8 @@ class Folder(NamedTuple):
     path: str
     # Name to size and modification time in nanoseconds.
     files: dict[str, tuple[int, int]]
+    # The same of its XMP files.
+    sidecars: dict[str, tuple[int, int]]
     # Why the folder could not be listed. Its files and subfolders are then unknown, not gone.
     problem: str | None = None
 
@@ -52,7 +54,7 @@ def walk(root: Path) -> Iterator[Folder]:
 
 
 def _list(path: str) -> tuple[Folder, list[os.DirEntry[str]]]:
-    files = {}
+    files, xmp = {}, {}
     subfolders = []
     has_multi_file_slide = False
     try:
@@ -69,6 +71,8 @@ def _list(path: str) -> tuple[Folder, list[os.DirEntry[str]]]:
                         status = entry.stat()
                         files[name] = status.st_size, status.st_mtime_ns
                         has_multi_file_slide |= suffix in MULTI_FILE_SUFFIXES
+                    elif suffix == ".xmp":
+                        xmp[name] = _status(entry)
                 except OSError as error:
                     # A link that leads nowhere, or a file just deleted, is simply not there.
                     if not (entry.is_symlink() or isinstance(error, FileNotFoundError)):
@@ -84,7 +88,8 @@ def _list(path: str) -> tuple[Folder, list[os.DirEntry[str]]]:
             for name, status in files.items()
             if name.casefold() not in skipped and items.get(name, name) == name
         }
-    return Folder(path, files), [sub for sub in subfolders if sub.name.casefold() not in skipped]
+    subfolders = [sub for sub in subfolders if sub.name.casefold() not in skipped]
+    return Folder(path, files, xmp), subfolders
 
 
 def _alone(file: Path) -> Folder:
@@ -95,11 +100,16 @@ def _alone(file: Path) -> Folder:
             sizes = {path.name: path.stat().st_size for path in _dicom_files(folder)}
             name = dicom_items(folder, sizes).get(name, name) or ""
         if suffix not in SUFFIXES or not name or name.startswith("._"):
-            return Folder(str(folder), {})
-        status = (folder / name).stat()
+            return Folder(str(folder), {}, {})
+        xmp = {path.name: _status(path) for path in sidecars(folder / name)}
+        return Folder(str(folder), {name: _status(folder / name)}, xmp)
     except OSError as error:
         return _unlisted(str(folder), error)
-    return Folder(str(folder), {name: (status.st_size, status.st_mtime_ns)})
+
+
+def _status(file: Path | os.DirEntry[str]) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _dicom_files(folder: Path) -> Iterator[Path]:
@@ -107,7 +117,7 @@ def _dicom_files(folder: Path) -> Iterator[Path]:
 
 
 def _unlisted(path: str, error: OSError) -> Folder:
-    return Folder(path, {}, f"The folder cannot be read: {error.strerror}.")
+    return Folder(path, {}, {}, f"The folder cannot be read: {error.strerror}.")
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:

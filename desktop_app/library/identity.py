@@ -12,6 +12,7 @@ from desktop_app.catalog import locations, regions
 from desktop_app.catalog.locations import File, Location
 from desktop_app.catalog.sqlite_file import scalar
 from desktop_app.catalog.text import EACH, each
+from desktop_app.library import file_keywords
 
 _SAMPLES, _SAMPLE_BYTES = 8, 32 * 1024
 _READ_WHOLE = _SAMPLES * _SAMPLE_BYTES
@@ -197,6 +198,7 @@ def _part_from(db: Database, item: int) -> int:
     sql = f"INSERT INTO items ({said}) SELECT {said} FROM items WHERE id = ?"
     new = db.execute(sql, [item]).lastrowid or 0
     db.execute("INSERT INTO notes SELECT ?, text, key FROM notes WHERE id = ?", [new, item])
+    file_keywords.inherit(db, item, new)
     copies = {r.id: regions.ensure(db, new, r.outline) for r in regions.read_regions(db, [item])}
     for old_region, new_region in [(None, None), *copies.items()]:
         db.execute(

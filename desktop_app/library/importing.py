@@ -7,15 +7,14 @@ from collections.abc import Sequence
 from os.path import exists, isdir
 from pathlib import Path
 
-from desktop_app.catalog import items, locations
+from desktop_app.catalog import locations
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.locations import File
-from desktop_app.catalog.sqlite_file import integers
 from desktop_app.catalog.text import natural
 from desktop_app.errors import SlidekinError
 from desktop_app.files import holding_lock
-from desktop_app.imaging.walking import walk
-from desktop_app.library import lookalikes, naming, sources
+from desktop_app.imaging.walking import Folder, walk
+from desktop_app.library import file_keywords, lookalikes, naming, sources
 from desktop_app.library.admission import SCAN_WRITES, Admission
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
@@ -86,18 +85,21 @@ def _scan(library: Library, roots: list[Path], admission: Admission, report: Rep
     with holding_lock(library.folder / "scan.lock", "Waiting for another import", report):
         lookalikes.check(library, roots, report)
         arrivals, chosen = [], set(roots)
+        with_sidecars: list[Folder] = []
         for root in roots:
             # A folder inside another one is surveyed too, as it may be hidden, but counts once.
             counted = outcome if sources.holding(chosen, root) == [root] else Outcome()
-            arrivals += _survey(library, root, counted, report)
+            arrivals += _survey(library, root, counted, with_sidecars, report)
         if arrivals:
             admission.admit(list(dict.fromkeys(arrivals)), report)
             lookalikes.check(library, roots, report)  # Notes the new directories' times.
-        _retry_sidecars(library)
+        file_keywords.follow_sidecars(library, with_sidecars, report)
     return outcome
 
 
-def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> list[File]:
+def _survey(
+    library: Library, root: Path, outcome: Outcome, with_sidecars: list[Folder], report: Report
+) -> list[File]:
     """Notes which known files are there, and returns those that are new or changed."""
     arrivals: list[File] = []
     here: dict[bool, list[int]] = {True: [], False: []}
@@ -107,6 +109,8 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
         for folder in walk(root) if exists(root) else []:
             report("Looking for images", outcome.done, 0)
             outcome.done += len(folder.files)
+            if folder.sidecars:
+                with_sidecars.append(folder._replace(files={}))
             if folder.problem:
                 outcome.problems.append(f"{folder.path}: {folder.problem}")
             directory = unvisited.pop(Path(folder.path), None)
@@ -134,19 +138,3 @@ def _survey(library: Library, root: Path, outcome: Outcome, report: Report) -> l
             for present, ids in here.items():
                 locations.set_present(db, ids, present)
     return arrivals
-
-
-def _retry_sidecars(library: Library) -> None:
-    """Where a sidecar that could not be read has been mended, indexing takes its keywords."""
-    with library.catalog.reading() as db:
-        ids = integers(db, "SELECT id FROM items WHERE warning LIKE '%.xmp%' AND NOT missing")[0]
-        warned = items.read_items(db, ids).values()
-    for item in warned:
-        from desktop_app.imaging.keywords import read_keywords
-
-        try:
-            read_keywords(item.path)
-        except SlidekinError:
-            continue
-        with library.catalog.writing(Change.ITEMS) as db:
-            items.assign(db, [item.id], "inspected", False)

@@ -12,17 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from desktop_app.catalog import items, locations, marks, tags
+from desktop_app.catalog import items, locations
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.items import Item
 from desktop_app.catalog.roster import tiling_of
 from desktop_app.catalog.sqlite_file import scalar
 from desktop_app.catalog.vector_cache import WHOLE, Batch, Depth
-from desktop_app.errors import SlidekinError, Unreadable
+from desktop_app.errors import Unreadable
 from desktop_app.features import devices
 from desktop_app.features.cards import Card
 from desktop_app.imaging.thumbnails import looks_different
-from desktop_app.library import browsing, jobs
+from desktop_app.library import browsing, file_keywords, jobs
 from desktop_app.library.jobs import Inspection
 from desktop_app.library.library import Encoding, Library
 from desktop_app.library.workers import Workers
@@ -166,13 +166,7 @@ def _describe(db: Database, item: Item, found: Inspection) -> None:
     # Cameras reuse names, so what was said of the old picture may not hold for this one.
     spoken_of = item.case or scalar(db, "SELECT 1 FROM marks WHERE item_id = ?", [item.id])
     replaced = bool(spoken_of and before[0] and looks_different(before[0], found.look))
-    warning = found.warning
-    for keyword in found.keywords:
-        try:
-            tag = tags.ensure(db, tags.NESTING.join(keyword).replace("|", "/"))
-            marks.put_unless_decided(db, [item.id], tag)
-        except SlidekinError as error:
-            warning = f"One of its keywords was left out. {error}"
+    warning = file_keywords.take(db, item.id, found.keywords) or found.warning
     db.execute(
         """
         UPDATE items SET inspected = 1, kind = ?, width = ?, height = ?, file_mpp = ?, look = ?,

@@ -425,3 +425,48 @@ def test_keywords_nest_and_overrule_no_rejection_and_a_mended_sidecar_is_read(em
     assert tags_by_name(empty) == {"a.png": {"a", "organ::kidney"}}
     assert list(browsing.tagged(empty, "organ")) == [item]
     assert indexing.problems_in(empty, [root]) == []
+
+
+def write_sidecar(path, *keywords):
+    path.write_text(f"""
+        <rdf:Description xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+            xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <dc:subject><rdf:Bag>{"".join(f"<rdf:li>{word}</rdf:li>" for word in keywords)}</rdf:Bag>
+        </dc:subject></rdf:Description>
+    """)
+
+
+@pytest.mark.parametrize(("sidecar", "imported"), [("a.xmp", "."), ("a.png.XMP", "a.png")])
+def test_a_later_sidecar_brings_only_keywords_that_are_new(empty, root, sidecar, imported):
+    draw_picture(root / "a.png", 0)
+    importing.add(empty, [root / imported])
+    indexing.index(empty)
+    write_sidecar(root / sidecar, "kidney", "unwanted")
+    assert rescanned(empty, root) == {"a.png": "kidney|unwanted"}
+
+    tagging.remove(empty, [Target(item_named(empty, "a.png").id)], tag_id(empty, "unwanted"))
+    write_sidecar(root / sidecar, "kidney", "Unwanted", "PAS")
+    assert rescanned(empty, root) == {"a.png": "kidney|PAS"}
+    assert len(indexing.backlog(empty).whole) == 0
+
+    (empty.cache / "sidecars.sqlite").unlink()
+    assert rescanned(empty, root) == {"a.png": "kidney|PAS"}
+    (root / sidecar).write_text("<half")
+    assert rescanned(empty, root) == {"a.png": "kidney|PAS"}
+    assert sidecar in indexing.problems_in(empty, [root])[0]
+    (root / sidecar).unlink()
+    importing.rescan(empty)
+    assert indexing.problems_in(empty, [root]) == []
+
+
+def test_editing_a_picture_brings_back_no_keyword_that_was_removed(empty, root):
+    bring(empty, root, "a.png")
+    shutil.copy(root / "a.png", root / "a.tif")
+    write_sidecar(root / "a.xmp", "unwanted")
+    importing.rescan(empty)
+    indexing.index(empty)
+    tagging.remove(empty, [Target(items_in(empty)[0].id)], tag_id(empty, "unwanted"))
+    draw_picture(root / "a.png", 7)
+    importing.rescan(empty)
+    indexing.index(empty)
+    assert rescanned(empty, root) == {"a.png": "a", "a.tif": "a"}
