@@ -18,7 +18,7 @@ def is_ready(card: Card) -> bool:
 
 
 def needs_download(card: Card) -> bool:
-    return not is_ready(card) and bool(card.revision) and not weights_path(card).is_file()
+    return not is_ready(card) and bool(card.revision) and not _has_weights(card)
 
 
 def prepare(card: Card, report: Report = silent) -> None:
@@ -54,9 +54,16 @@ def build_graphs(card: Card, precision: Precision, report: Report = silent) -> N
         report(stage, done, len(PARTS))
 
 
+def _has_weights(card: Card) -> bool:
+    try:
+        return file_sha256(weights_path(card)) == card.sha256
+    except OSError:
+        return False
+
+
 def _checked_weights(card: Card, report: Report) -> Path:
     path = weights_path(card)
-    if path.is_file() and file_sha256(path) == card.sha256:
+    if _has_weights(card):
         return path
     if not card.revision:
         raise SlidekinError(f"The weights {path} have changed or gone. Choose the encoder again.")
@@ -73,7 +80,8 @@ def _untried_accelerators(card: Card) -> list[str]:
     from desktop_app.features import runtime
 
     offered = [name for name in runtime.ACCELERATORS if name in runtime.offered_providers()]
-    return [] if not offered or verdict_path(card).exists() else offered
+    # A trial builds graphs from the weights, and is no reason to download them again.
+    return offered if offered and not verdict_path(card).exists() and _has_weights(card) else []
 
 
 def _choose_device(card: Card, report: Report) -> None:

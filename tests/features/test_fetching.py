@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from desktop_app.errors import SlidekinError
+from desktop_app.features import runtime
 from desktop_app.features.cards import find_card
 from desktop_app.features.encoder import load_encoder
 from desktop_app.features.fetching import is_ready, needs_download, prepare
@@ -84,9 +85,18 @@ def test_damaged_files_are_named_or_fetched_again(hub, card):
         load_encoder(card).encode([waves(0)], whole=False)
     graph_path(card, "early").unlink()
     weights_path(card).write_bytes(b"half a copy")
+    assert needs_download(card), "so the user is asked first"
     prepare(card)
     assert load_encoder(card).encode([waves(0)], whole=False)["texture"].any()
     assert len(hub.downloads()) == 2
+
+
+def test_a_new_accelerator_causes_no_download(hub, card, monkeypatch):
+    prepare(card)
+    weights_path(card).write_bytes(b"half a copy")
+    monkeypatch.setattr(runtime, "offered_providers", lambda: list(runtime.ACCELERATORS))
+    prepare(card)
+    assert not needs_download(card) and len(hub.downloads()) == 1
 
 
 @pytest.mark.parametrize(

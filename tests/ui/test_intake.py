@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QRadioButton
 
 from desktop_app.catalog.filters import Filter
 from desktop_app.errors import SlidekinError
+from desktop_app.features.store import weights_path
 from desktop_app.library import encoders, importing, indexing
 from desktop_app.library.library import Library
 from desktop_app.library.sample.sections import draw_field
@@ -103,6 +104,16 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
     user.answer("Use the basic method")
     assert (encoders.current(user.library).name, waiting(user)) == ("dct", 0)
     user.wait(user.result_items)
+
+
+def test_damaged_weights_are_not_downloaded_again_unasked(start, folder, tmp_path, monkeypatch):
+    tries = []
+    monkeypatch.setenv("SLIDEKIN_MODELS", str(tmp_path))
+    monkeypatch.setattr("desktop_app.features.hub.download_weights", lambda *_: tries.append(1))
+    weights_path(encoders.named("dinov2")).write_bytes(b"half a copy")
+    user = start(tmp_path / "catalog", [folder])
+    assert user.dialog().heading.text().startswith("Download DINOv2") and not tries
+    user.answer("Not now")
 
 
 def test_a_missing_model_is_offered_even_when_all_is_indexed(
