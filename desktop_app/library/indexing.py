@@ -20,7 +20,7 @@ from desktop_app.catalog.roster import (
 )
 from desktop_app.catalog.vector_cache import Depth
 from desktop_app.errors import Unreadable
-from desktop_app.features import devices
+from desktop_app.features import devices, fetching
 from desktop_app.library import browsing, encoders, jobs
 from desktop_app.library.library import Library
 from desktop_app.library.passes import Ids, Passes, pace_setting, parts_left
@@ -65,12 +65,10 @@ def index(
     report: Report = silent,
     *,
     fine: bool = False,
-    first: int | None = None,
     scheduler: str | None = None,
 ) -> None:
     """Whole items, then slides coarsely and, if `fine`, the items that `ask_for_detail` named.
 
-    Of those, the item `first` goes first.
     Unreadable files are tried again each time. What fails is noted on its item.
     """
     due = backlog(library, unreadable_too=True)
@@ -88,9 +86,17 @@ def index(
         run.wholes(backlog(library, unreadable_too=True).whole)
         run.tiles(backlog(library).coarse, Depth.COARSE)
         if fine:
-            due = backlog(library)
-            run.tiles(due.fine[due.fine == first], Depth.FINE)
             run.tiles(backlog(library).fine, Depth.FINE)
+
+
+def index_detail(library: Library, report: Report = silent, first: int | None = None) -> None:
+    """The fine pass alone, beginning with the item `first`. Other work that is due stays due."""
+    encoding, due = library.encoding(), backlog(library).fine
+    fetching.prepare(encoding.card, report)
+    with closing(Workers(devices.worker_count(encoding.card))) as workers:
+        run = Passes(library, encoding, workers, report)
+        run.tiles(due[due == first], Depth.FINE)
+        run.tiles(backlog(library).fine, Depth.FINE)
 
 
 def ask_for_detail(library: Library, ids: Iterable[int], wanted: bool = True) -> Change:

@@ -95,7 +95,7 @@ class FinePass(QObject):
     def _run(self, report: Report) -> None:
         library = self._window.library
         before = set(indexing.backlog(library).fine.tolist())
-        indexing.index(library, report, fine=True, first=self._first)
+        indexing.index_detail(library, report, self._first)
         if stuck := before.intersection(indexing.backlog(library).fine.tolist()):
             # They carry their reason. Left in line, they would be tried for ever.
             indexing.ask_for_detail(library, stuck, wanted=False)

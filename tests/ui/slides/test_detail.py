@@ -3,9 +3,11 @@ from desktop_app.imaging.writing import write_slide
 from desktop_app.library import importing, indexing
 from desktop_app.library.indexing import Estimate
 from desktop_app.library.sample.sections import draw_field
+from desktop_app.progress import Cancelled
 from desktop_app.ui.intake.indexer import LANE
 from desktop_app.ui.slides import detail
 from desktop_app.ui.slides.detail import Detail, cost_text
+from tests.catalogs import draw_picture
 
 
 def tiles_left(user, name):
@@ -69,3 +71,17 @@ def test_the_fine_pass_gives_way_to_other_indexing_and_then_goes_on(user):
     )
     user.wait(lambda: left_then and not len(indexing.backlog(user.library).fine))
     assert left_then == [1] and not fine_pass.paused and tiles_left(user, "photo.png") == 0
+
+
+def test_the_fine_pass_leaves_other_indexing_paused(user, tmp_path, monkeypatch):
+    def cancelled(library, report):
+        raise Cancelled
+
+    with monkeypatch.context() as patch:
+        patch.setattr(indexing, "index", cancelled)
+        user.app.importer.add([draw_picture(tmp_path / "new.png", 0)], None, None)
+        user.wait(lambda: LANE in user.window.banners.shown)
+    user.window.findChild(Detail).fine_pass.add([user.named("photo.png").id])
+    user.wait(lambda: tiles_left(user, "photo.png") == 0)
+    user.settle()
+    assert len(indexing.backlog(user.library).whole) == 1 and LANE in user.window.banners.shown
