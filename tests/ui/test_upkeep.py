@@ -1,3 +1,4 @@
+import threading
 from itertools import combinations
 from pathlib import Path
 
@@ -112,6 +113,22 @@ def test_a_folder_with_no_catalog_is_not_opened(user, collection):
     user.pick_file(collection)
     assert user.dialog().heading.text() == "There is no catalog in that folder"
     assert not list(collection.glob("*.sqlite"))
+
+
+def test_a_new_catalog_keeps_apart_from_other_files_and_is_placed_behind(
+    user, tmp_path, monkeypatch
+):
+    listed_in, iterdir = set(), Path.iterdir
+
+    def listing(folder):
+        listed_in.add(threading.current_thread())
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", listing)
+    user.menu("File", "New catalog")
+    user.pick_file(tmp_path)
+    user.wait(lambda: user.library.folder == tmp_path / "Slidekin catalog")
+    assert listed_in and threading.main_thread() not in listed_in
 
 
 def test_the_layout_and_theme_are_remembered(user, start):

@@ -99,8 +99,11 @@ class Exchange(QObject):
         window, draw = self._window, self._snapshot()
 
         def save(path: Path) -> None:
-            window.tasks.write(
-                lambda: snapshot.save(draw(), path), lambda _: window.status.say("Saved.")
+            window.tasks.job(
+                "Saving the picture",
+                lambda _: snapshot.save(draw(), path),
+                lambda _: window.status.say("Saved."),
+                lane="snapshots",
             )
 
         dialogs.choose_destination(

@@ -121,8 +121,9 @@ class Catalogs(QObject):
             dialogs.tell(self._window, "There is no catalog in that folder", text)
 
     def _create(self, folder: Path) -> None:
-        self._window.catalog_wanted.emit(
-            _unused(folder / "Slidekin catalog") if any(folder.iterdir()) else folder
+        self._window.tasks.query(
+            lambda: _unused(folder / "Slidekin catalog") if any(folder.iterdir()) else folder,
+            self._window.catalog_wanted.emit,
         )
 
     def _back_up(self) -> None:

@@ -1,8 +1,14 @@
+import threading
+
 import numpy as np
 from PIL import Image
 from PySide6.QtWidgets import QApplication, QLabel
 
+from desktop_app.catalog.marks import Target
 from desktop_app.geometry import Rect
+from desktop_app.library import tagging
+from desktop_app.ui.slides import snapshot
+from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.widgets.dialogs import Dialog
 from tests.slide_files import MAGENTA, SECRET
 
@@ -41,3 +47,17 @@ def test_the_label_is_shown_on_request_and_never_with_names_hidden(user):
     user.settle()
     assert not any(dialog.isVisible() for dialog in user.window.findChildren(Dialog))
     assert not user.can("slide.label")
+
+
+def test_tagging_does_not_wait_for_a_picture_to_be_saved(user, tmp_path, monkeypatch):
+    tagged = threading.Event()
+    monkeypatch.setattr(snapshot, "save", lambda *_: tagged.wait(60))
+    monkeypatch.setattr(dialogs, "choose_destination", lambda *asked: asked[-1](tmp_path / "a.png"))
+    user.open("a.svs")
+    user.window.commands.action("slide.save").trigger()
+    user.window.edit(
+        tagging.add, [Target(user.named("a.svs").id)], "x", done=lambda _: tagged.set()
+    )
+    user.wait(tagged.is_set)
+    user.settle()
+    assert user.said == "Saved." and user.named("a.svs").tags
