@@ -32,7 +32,8 @@ class JobView(QWidget):
         self.bar.setAccessibleName("Progress")
         self.text = label()
         self.cancel = link("Cancel", lambda: self.job.cancel() if self.job else None)
-        self.setLayout(row(self.bar, self.text, self.cancel, 10, spacing=8))
+        # Before the text, whose changing length would move it from under the pointer.
+        self.setLayout(row(self.bar, self.cancel, self.text, 16, spacing=8))
         self.hide()
 
     def follow(self, job: Job | None) -> None:
@@ -55,6 +56,7 @@ class JobView(QWidget):
         if (seconds := job.seconds_left()) is not None:
             text += f" · {time_left(seconds)}"
         self.text.setText("Stopping…" if job.cancelled else text)
+        self.cancel.setText("Pause" if job.resumable else "Cancel")
         self.cancel.setEnabled(not job.cancelled)
 
 
@@ -76,6 +78,10 @@ class StatusBar(QStatusBar):
     def say(self, message: str) -> None:
         self.message.setText(message)
         self._fader.start()
+
+    def take_back(self, message: str) -> None:
+        if self.message.text() == message:
+            self.message.clear()
 
     def _follow_jobs(self) -> None:
         jobs = self._tasks.jobs

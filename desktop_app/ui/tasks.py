@@ -21,8 +21,8 @@ _SECONDS_BEFORE_ESTIMATE = 1.5
 class Job:
     """Long work that the user can watch and cancel. The main thread reads it as it runs."""
 
-    def __init__(self, title: str, lane: str) -> None:
-        self.lane = lane
+    def __init__(self, title: str, lane: str, resumable: bool = False) -> None:
+        self.lane, self.resumable = lane, resumable
         self.created = time.monotonic()
         self.started = False
         self.progress = (title, 0, 0)
@@ -108,12 +108,13 @@ class Tasks(QObject):
         failed: Failed | None = None,
         *,
         lane: str = "jobs",
+        resumable: bool = False,
     ) -> Job:
         """Long work, shown in the status bar. Jobs in one lane take turns.
 
-        If it is cancelled, `failed` gets the `Cancelled`.
+        If it is cancelled, `failed` gets the `Cancelled`. A `resumable` one calls that Pause.
         """
-        job = Job(title, lane)
+        job = Job(title, lane, resumable)
 
         def begin() -> T:
             job.started = True

@@ -153,4 +153,4 @@ class Detail(QObject):
         self.start.setVisible(paused)
         if self._left:
             doing = "Detail not indexed" if paused else "Indexing detail"
-            self.note.setText(f"{doing}: {cost_text(self._left)}")
+            self.note.setText(f"{doing}: {cost_text(self._left)} of disk")

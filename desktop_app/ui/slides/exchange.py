@@ -151,6 +151,6 @@ class Exchange(QObject):
 
     def _tell(self, news: str, problems: list[str]) -> None:
         if problems:
-            list_problems(self._window, news, problems)
+            list_problems(self._window, f"{news} These were left out:", problems)
         else:
             self._window.status.say(news)

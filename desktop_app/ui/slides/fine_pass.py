@@ -74,7 +74,7 @@ class FinePass(QObject):
         if waiting and not (self.paused or self._job or self._lane_is_wanted):
             self._stepping_aside = False
             self._job = self._tasks.job(
-                "Indexing in detail", self._run, self._end, self._end, lane=LANE
+                "Indexing in detail", self._run, self._end, self._end, lane=LANE, resumable=True
             )
 
     @property

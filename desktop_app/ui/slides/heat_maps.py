@@ -23,6 +23,7 @@ from desktop_app.ui.window import Window
 
 # Scores have no scale of their own, so the colours span these percentiles of the slide's.
 _COLDEST, _HOTTEST = 50, 99
+_DRAW_A_BOX = "For a heat map, draw a box round some tissue with Find tissue (B)."
 
 
 class HeatMaps(QObject):
@@ -39,7 +40,7 @@ class HeatMaps(QObject):
             Command(
                 "slide.heat_search",
                 "Heat map: where it is like the search",
-                lambda: self._switch(not self._for_search, None),
+                self._toggle_for_search,
                 "Slide",
                 30,
                 "H",
@@ -69,6 +70,16 @@ class HeatMaps(QObject):
     @property
     def _for_search(self) -> bool:
         return self._on and self._tag is None
+
+    @property
+    def _lacks_box(self) -> bool:
+        item = self._on_view.item
+        return item is not None and self._state.query.examples == (Spot(item.id),)
+
+    def _toggle_for_search(self) -> None:
+        self._switch(not self._for_search, None)
+        if self._for_search and self._lacks_box:
+            self._window.viewer.canvas.use(self._window.viewer.search_tool)
 
     def _switch(self, on: bool, tag: int | None) -> None:
         self._on, self._tag, self._ever_drawn = on, tag, False
@@ -104,9 +115,12 @@ class HeatMaps(QObject):
 
     def _plan(self) -> Callable[[], Heat] | None:
         library, item, query = self._window.library, self._on_view.item, self._state.query
+        self._window.status.take_back(_DRAW_A_BOX)
         if self._on and item and self._tag in self._state.vocabulary and self._tag is not None:
             return partial(_likelihood, library, item.id, self._tag)
-        if self._for_search and item and query.examples:
+        if self._for_search and self._lacks_box:
+            self._window.status.say(_DRAW_A_BOX)
+        elif self._for_search and item and query.examples:
             return partial(_resemblance, library, item.id, query)
         self._layer.reset()
         return None
@@ -133,8 +147,6 @@ def _likelihood(library: Library, item: int, tag: int) -> Heat:
 
 
 def _resemblance(library: Library, item: int, query: Query) -> Heat:
-    if query.examples == (Spot(item),):
-        raise SlidekinError("The search is for this whole picture. Press B and draw a box first.")
     rects, scores = heat_maps.resemblance(library, item, query)
     low, high = np.percentile(scores, [_COLDEST, _HOTTEST])
     return Heat.of(rects, ((scores - low) / max(high - low, 1e-6)).clip(0, 1))

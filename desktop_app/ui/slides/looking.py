@@ -12,7 +12,7 @@ from desktop_app.ui.viewer.loader import to_qimage
 from desktop_app.ui.widgets import dialogs, plain
 from desktop_app.ui.window import Window
 
-_LABEL_SIZE = 640, 300
+_LABEL_SIZE = 600, 240
 
 
 class Looking(QObject):

@@ -2,25 +2,40 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from desktop_app.catalog.changes import Change
+from desktop_app.errors import SlidekinError
 from desktop_app.library import curating, pixel_sizes
 from desktop_app.library.library import Library
 from desktop_app.ui.commands import Command
-from desktop_app.ui.widgets import dialogs
+from desktop_app.ui.slides.on_view import OnView
+from desktop_app.ui.widgets import dialogs, plain
 from desktop_app.ui.window import Window
 from desktop_app.wording import counted
 
 _HINT = (
-    "In microns a pixel, as measured with a stage micrometer. Leave it blank for the file's own."
+    "In microns a pixel: about 0.25 for a 40× scan, and 0.5 for 20×. For a microscope's camera, "
+    "measure it with a stage micrometer. Leave it blank for the file's own."
 )
 
 
 class PixelSize(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, on_view: OnView) -> None:
         super().__init__(window)
         self._window, self._state = window, window.state
+        link = plain.link("Set the pixel size…", self._ask_for_selection)
+        link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        offer = plain.frame("card", plain.row(link, margins=4))
+        corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft
+        window.viewer.canvas.float_over(offer, corner)
+        offer.hide()
+
+        def follow_view() -> None:
+            item = on_view.item
+            offer.setVisible(item is not None and item.kind == "slide" and not item.mpp)
+
+        on_view.changed.connect(follow_view)
         window.commands.add(
             Command(
                 "slide.pixel_size",
@@ -46,7 +61,7 @@ class PixelSize(QObject):
         ids = self._state.selection
         item = self._window.previews.item(int(ids[0])) if len(ids) == 1 else None
         self._ask(
-            f"Pixel size of {counted(len(ids), 'image')}",
+            f"Pixel size of {counted(len(ids), 'image') if len(ids) > 1 else 'this image'}",
             lambda library, mpp: curating.set_pixel_size(library, ids, mpp),
             text=f"{item.mpp:g}" if item and item.mpp else "",
         )
@@ -65,8 +80,12 @@ class PixelSize(QObject):
         assign: Callable[[Library, float | None], Change],
         text: str = "",
         hint: str = _HINT,
+        fault: str = "",
     ) -> None:
         def answered(typed: str) -> None:
-            self._window.edit(lambda library: assign(library, pixel_sizes.parse(typed)))
+            try:
+                self._window.edit(assign, pixel_sizes.parse(typed))
+            except SlidekinError as error:
+                self._ask(heading, assign, typed, hint, str(error))
 
-        dialogs.ask_text(self._window, heading, "Set", answered, text=text, hint=hint)
+        dialogs.ask_text(self._window, heading, "Set", answered, text=text, hint=hint, fault=fault)

@@ -1,6 +1,6 @@
 """Adds the controllers for slides to the window, and their buttons to the viewer."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 
 from desktop_app.ui.slides.detail import Detail
 from desktop_app.ui.slides.exchange import Exchange
@@ -22,14 +22,15 @@ _BUTTONS = (
 
 def add_slide_tools(window: Window) -> None:
     on_view, commands, canvas = OnView(window), window.commands, window.viewer.canvas
-    for controller in (Outlining, Searching, HeatMaps, Looking, Detail, Exchange):
+    for controller in (Outlining, Searching, HeatMaps, Looking, Detail, Exchange, PixelSize):
         controller(window, on_view)
-    PixelSize(window)
     for group in _BUTTONS:
         window.viewer.tools.addSpacing(10)
         for name in group:
             text = "Find tissue" if name == "search_box" else ""
-            window.viewer.tools.addWidget(commands.button(f"slide.{name}", text=text))
+            button = commands.button(f"slide.{name}", text=text)
+            button.setIconSize(QSize(20, 20))
+            window.viewer.tools.addWidget(button)
     canvas.tool_changed.connect(commands.refresh)
     canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     canvas.customContextMenuRequested.connect(

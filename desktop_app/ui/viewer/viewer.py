@@ -94,7 +94,7 @@ class Viewer(QWidget):
     def _describe_scale(self) -> None:
         if self.canvas.bounds and self.beside.bounds:
             same = self._same_scale.holds
-            self.beside_note.setText("Same scale" if same else "Scale unknown")
+            self.beside_note.setText("Same scale" if same else "Scales may differ")
 
 
 def _add_bearings(canvas: Canvas) -> Magnifier:

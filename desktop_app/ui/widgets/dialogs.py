@@ -97,8 +97,10 @@ def ask_text(
     *,
     text: str = "",
     hint: str = "",
+    fault: str = "",
     choices: Sequence[str] = (),
 ) -> Dialog:
+    """`fault` is what was wrong with the last answer."""
     field = QLineEdit(text)
     field.setAccessibleName(heading)
     field.selectAll()
@@ -106,8 +108,10 @@ def ask_text(
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     completer.setFilterMode(Qt.MatchFlag.MatchContains)
     field.setCompleter(completer)
-    body = [field, label(hint, "muted", wrap=True)] if hint else [field]
-    dialog = Dialog(parent, heading, *body, answers={verb: lambda: answered(field.text().strip())})
+    notes = [label(*note, wrap=True) for note in [(fault, "warning"), (hint, "muted")] if note[0]]
+    dialog = Dialog(
+        parent, heading, field, *notes, answers={verb: lambda: answered(field.text().strip())}
+    )
     field.setFocus()
     dialog.open()
     return dialog

@@ -111,10 +111,16 @@ def test_tagged_regions_give_suggestions_and_a_heat_map_on_another_slide(user):
     assert hotter_half(user) == "left"
 
 
-def test_a_heat_map_that_cannot_be_drawn_says_what_to_do(user):
-    user.open("photo.png")
+def test_a_heat_map_with_nothing_to_look_for_asks_for_a_box(user):
+    user.open("a.svs")
     user.press("H")
     assert "draw a box" in user.said
+    user.drag((560, 300), (784, 524))
+    assert hotter_half(user) == "right" and "draw a box" not in user.said
+
+
+def test_a_heat_map_that_cannot_be_drawn_says_what_to_do(user):
+    user.open("photo.png")
     user.press("V", "H")
     assert "in detail" in user.said and not user.viewer.heat_map.legend.isVisible()
 
@@ -134,7 +140,7 @@ def test_regions_go_out_to_geojson_and_come_back(user, tmp_path):
     (folder / "stray.geojson").write_text(text)
     user.menu("Slide", "Import a folder of GeoJSON")
     user.pick_file(folder)
-    assert user.dialog().heading.text() == "Read 1 region from 1 file."
+    assert user.dialog().heading.text() == "Read 1 region from 1 file. These were left out:"
     user.answer("Close")
     assert captions(user) == ["glands"]
 

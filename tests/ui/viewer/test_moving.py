@@ -103,4 +103,4 @@ def test_pictures_side_by_side_share_a_physical_scale(at_20x, flat_slide):
 
     at_20x.open(flat_slide(mpp=None)[0])
     assert viewer.beside.view.zoom == 0.5
-    assert viewer.beside_note.text() == "Scale unknown"
+    assert viewer.beside_note.text() == "Scales may differ"
