@@ -7,3 +7,14 @@ class SlidekinError(Exception):
 
 class Unreadable(SlidekinError):
     """A file, or a part of one, gives no pixels. The message is the reason, without the path."""
+
+
+class NotSetUp(SlidekinError):
+    """Made from a cause and advice for the command line. The window has buttons for the advice."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+    @property
+    def cause(self) -> str:
+        return self.args[0]

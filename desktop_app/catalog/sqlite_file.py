@@ -33,8 +33,8 @@ class Damaged(SlidekinError):
     @classmethod
     def at(cls, path: Path) -> "Damaged":
         return cls(
-            f"{path} is damaged or lost. Restore a backup with the command restore, or use another "
-            f"catalog. Unless you chose a folder, backups are in {path.parent / 'backups'}."
+            f"{path} is damaged or lost. Restore a backup, in the File menu or with the command "
+            f"restore. Unless you chose a folder, backups are in {path.parent / 'backups'}."
         )
 
 

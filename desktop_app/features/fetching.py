@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from desktop_app.errors import SlidekinError
+from desktop_app.errors import NotSetUp, SlidekinError
 from desktop_app.features.cards import Card, file_sha256
 from desktop_app.features.devices import verdict_path
 from desktop_app.features.store import PARTS, Precision, graph_path, models_folder, weights_path
@@ -33,9 +33,9 @@ def prepare(card: Card, report: Report = silent) -> None:
     except OSError as error:
         # A read-only model folder leaves no room for a trial, but the CPU needs none.
         if not is_ready(card):
-            raise SlidekinError(
-                f"Could not set up {card.title} in {models_folder()}: {error.strerror}. Set "
-                "SLIDEKIN_MODELS to another folder, or use --encoder dct, which needs no model."
+            raise NotSetUp(
+                f"Could not set up {card.title} in {models_folder()}: {error.strerror}.",
+                "Set SLIDEKIN_MODELS to another folder, or use --encoder dct, which needs none.",
             ) from error
 
 

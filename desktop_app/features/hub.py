@@ -13,7 +13,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 from huggingface_hub import errors, get_hf_file_metadata, get_session, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
 
-from desktop_app.errors import SlidekinError
+from desktop_app.errors import NotSetUp, SlidekinError
 from desktop_app.features.cards import Card
 from desktop_app.progress import Cancelled, Report
 
@@ -103,7 +103,7 @@ def _explained(repo: str) -> Iterator[None]:
 
 
 def _failure(repo: str, reason: str) -> SlidekinError:
-    return SlidekinError(
-        f"Could not download {repo}: {reason}. "
-        "Try again, or use --encoder dct, which needs no download."
+    return NotSetUp(
+        f"Could not download {repo}: {reason}.",
+        "Try again, or use --encoder dct, which needs no download.",
     )

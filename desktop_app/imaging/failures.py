@@ -22,7 +22,7 @@ def unreadable(reason: str) -> Iterator[None]:
     except MemoryError:
         raise Unreadable("There is not enough memory to read it.") from None
     except FileNotFoundError:
-        raise Unreadable("The file is not there.") from None
+        raise Unreadable("The file is not there. Is its drive plugged in?") from None
     except Exception as error:
         if isinstance(error, OSError) and error.errno and error.filename:
             reason = f"The file cannot be read: {error.strerror}."

@@ -4,9 +4,10 @@ import glob
 import os
 import shutil
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from desktop_app.catalog import backup_files
 from desktop_app.catalog.backup_files import SUFFIX
@@ -19,6 +20,12 @@ from desktop_app.library.library import Library
 
 EVERY = timedelta(hours=1)
 LATEST_KEPT, DAYS_KEPT, MONTHS_KEPT = 5, 7, 6
+_STAMP = "%Y%m%d-%H%M%S"
+
+
+class Backup(NamedTuple):
+    made: datetime
+    path: Path
 
 
 def folder(library: Library) -> Path:
@@ -41,6 +48,15 @@ def back_up_if_due(library: Library) -> Path | None:
     last = library.catalog.setting("last_backup", {"edits": 0, "at": datetime.min.isoformat()})
     age = abs(datetime.now() - datetime.fromisoformat(last["at"]))
     return back_up(library) if last["edits"] != _edits(library) and age >= EVERY else None
+
+
+def kept(catalog: Path, place: Path) -> list[Backup]:
+    """The rolling backups of a catalog folder, latest first. It need not be able to open."""
+    found, prefix = [], _prefix(catalog)
+    for path in place.glob(f"{glob.escape(prefix)}{'[0-9]' * 8}-{'[0-9]' * 6}{SUFFIX}"):
+        with suppress(ValueError):
+            found.append(Backup(datetime.strptime(path.stem.removeprefix(prefix), _STAMP), path))
+    return sorted(found, reverse=True)
 
 
 def restore(backup: Path, destination: Path) -> None:
@@ -78,24 +94,26 @@ def _edits(library: Library) -> int:
     return sum(number for subject, number in revisions.items() if subject.name != "SETTINGS")
 
 
+def _prefix(catalog: Path) -> str:
+    """Several catalogs may share a folder, and each thins out only its own backups."""
+    return f"{catalog.name}-{zlib.crc32(os.fsencode(catalog)):08x}-"
+
+
 def _write(library: Library, destination: Path) -> Path:
     now, edits = datetime.now(), _edits(library)
-    # Several catalogs may share a folder, and each thins out only its own backups.
-    prefix = f"{library.folder.name}-{zlib.crc32(os.fsencode(library.folder)):08x}-"
-    path = destination / f"{prefix}{now:%Y%m%d-%H%M%S}{SUFFIX}"
+    path = destination / f"{_prefix(library.folder)}{now:{_STAMP}}{SUFFIX}"
     with library.catalog.reading() as db:
         backup_files.write(db, path)
     library.catalog.set_setting("last_backup", {"edits": edits, "at": now.isoformat()})
-    ours = destination.glob(f"{glob.escape(prefix)}{'[0-9]' * 8}-{'[0-9]' * 6}{SUFFIX}")
     # Those that seem to come from the future, by a clock that was wrong, are left alone.
-    _thin_out({other.stem.removeprefix(prefix): other for other in ours if other <= path})
+    _thin_out(sorted(each for each in kept(library.folder, destination) if each.made <= now))
     return path
 
 
-def _thin_out(by_time: dict[str, Path]) -> None:
-    times = sorted(by_time)
-    kept = set(times[-LATEST_KEPT:])
-    for digits, count in (len("YYYYMMDD"), DAYS_KEPT), (len("YYYYMM"), MONTHS_KEPT):
-        kept.update(list({time[:digits]: time for time in times}.values())[-count:])
-    for time in set(times) - kept:
-        by_time[time].unlink(missing_ok=True)
+def _thin_out(oldest_first: list[Backup]) -> None:
+    spared = set(oldest_first[-LATEST_KEPT:])
+    for period, count in ("%Y%m%d", DAYS_KEPT), ("%Y%m", MONTHS_KEPT):
+        last_of_each = {each.made.strftime(period): each for each in oldest_first}
+        spared.update(list(last_of_each.values())[-count:])
+    for each in set(oldest_first) - spared:
+        each.path.unlink(missing_ok=True)

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from os.path import exists, isdir
 from pathlib import Path
 
-from desktop_app.catalog import locations
+from desktop_app.catalog import filters, locations
 from desktop_app.catalog.changes import Change
+from desktop_app.catalog.filters import Filter, Shelf
 from desktop_app.catalog.locations import File
 from desktop_app.catalog.text import natural
 from desktop_app.errors import SlidekinError
 from desktop_app.files import holding_lock
 from desktop_app.imaging.walking import Folder, walk
-from desktop_app.library import file_keywords, lookalikes, naming, sources
+from desktop_app.library import file_keywords, lookalikes, naming, relocating, sources
 from desktop_app.library.admission import SCAN_WRITES, Admission
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
@@ -53,6 +54,15 @@ def rescan(library: Library, report: Report = silent) -> Outcome:
     with library.catalog.reading() as db:
         watched = sources.read(db)
     return _scan(library, list(watched), Admission(library, watched), report)
+
+
+def out_of_reach(library: Library) -> int:
+    """How many items are missing because an imported folder is gone as a whole."""
+    lost: set[int] = set()
+    with library.catalog.reading() as db:
+        for root in filter(relocating.is_gone, sources.read(db)):
+            lost.update(filters.matching(db, Filter(Shelf.MISSING, folder=root)).tolist())
+    return len(lost)
 
 
 def files_named(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:

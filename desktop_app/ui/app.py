@@ -12,7 +12,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.library.library import Library
 from desktop_app.ui import theme
 from desktop_app.ui.controllers import Controllers
-from desktop_app.ui.widgets import dialogs
+from desktop_app.ui.upkeep.recovery import recover
 from desktop_app.ui.window import Window, user_settings
 
 
@@ -56,6 +56,16 @@ def favour_painting() -> None:
     gc.freeze()
 
 
+def _start(catalog: Path, folders: list[Path]) -> Session:
+    while True:
+        try:
+            return Session(catalog, folders)
+        except SlidekinError as error:
+            nobody_to_ask = QApplication.platformName() == "offscreen"
+            if nobody_to_ask or not recover(catalog.absolute(), error):
+                raise
+
+
 def run(catalog: Path, folders: list[Path]) -> int:
     """Raises SlidekinError if the catalog cannot be opened."""
     app = QApplication.instance() or QApplication(sys.argv[:1])
@@ -63,12 +73,7 @@ def run(catalog: Path, folders: list[Path]) -> int:
     QApplication.setDesktopFileName("slidekin")
     theme.apply(str(user_settings().value("theme", "system")))
     favour_painting()
-    try:
-        session = Session(catalog, folders)
-    except SlidekinError as error:
-        if getattr(sys, "frozen", False):  # Started from its icon, it has no terminal to say so.
-            dialogs.tell(None, "Slidekin cannot open its catalog", str(error)).exec()
-        raise
+    session = _start(catalog, folders)
     sys.excepthook = lambda kind, error, trace: session.controllers.errors.report(error)
     signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())
     try:

@@ -45,7 +45,9 @@ class Command:
     @property
     def keys_text(self) -> str:
         native = QKeySequence.SequenceFormat.NativeText
-        return " or ".join(keys.toString(native) for keys in self.keys)
+        # Qt's Return is the key that keyboards call Enter.
+        names = (keys.toString(native).replace("Return", "Enter") for keys in self.keys)
+        return " or ".join(dict.fromkeys(names))
 
 
 class Commands(QObject):

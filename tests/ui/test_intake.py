@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QRadioButton
 
 from desktop_app.catalog.filters import Filter
-from desktop_app.errors import SlidekinError
+from desktop_app.errors import NotSetUp
 from desktop_app.features.store import weights_path
 from desktop_app.library import encoders, importing, indexing
 from desktop_app.library.library import Library
@@ -84,7 +84,7 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
 
     def offline(card, path, report):
         tries.append(card.name)
-        raise SlidekinError("There is no connection.")
+        raise NotSetUp("There is no connection.", "Use --encoder dct.")
 
     monkeypatch.setenv("SLIDEKIN_MODELS", str(tmp_path / "models"))
     monkeypatch.setattr("desktop_app.features.hub.download_weights", offline)
@@ -99,7 +99,7 @@ def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(
 
     user.click_button("Set it up…")
     user.answer("Download")
-    assert "There is no connection." in user.texts()
+    assert "There is no connection." in user.texts() and "--encoder" not in user.texts()
     assert (tries, encoders.current(user.library).name) == (["dinov2"], "dinov2")
     user.answer("Use the basic method")
     assert (encoders.current(user.library).name, waiting(user)) == ("dct", 0)
@@ -137,7 +137,7 @@ def test_indexing_is_cancelled_and_resumed(start, catalog, folder, monkeypatch):
         user.app.importer.add([folder], None, None)
         view = user.window.status.job_views[0]
         user.wait(lambda: view.isVisible() and view.text.text() == "Indexing 1 of 4")
-        user.click(view.cancel)
+        user.click_button("Pause", view)
     assert waiting(user) == 4
     user.click_button("Resume")
     assert waiting(user) == 0
@@ -169,6 +169,22 @@ def test_a_start_finishes_the_work_and_follows_the_files(start, catalog, folder)
     (folder / "renamed.jpg").unlink()
     user.press("F5")
     user.wait(lambda: user.sidebar()["Missing"] == 2)
+
+
+def test_an_unplugged_drive_is_announced_until_it_is_back_or_found(start, catalog, folder):
+    user = start(catalog, [folder])
+    away = folder.rename(folder.with_name("away"))
+    user.press("F5")
+    assert "Cannot reach 4 images" in user.texts()
+    away.rename(folder)
+    user.click_button("Check again")
+    assert "Cannot reach" not in user.texts()
+    folder.rename(away)
+    user.press("F5")
+    user.click_button("Find the folder…")
+    user.pick_file(away)
+    user.answer("Import")
+    assert "Cannot reach" not in user.texts() and len(user.grid.ids) == 4
 
 
 def test_changing_the_encoder_indexes_again_and_keeps_the_tags(

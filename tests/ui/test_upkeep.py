@@ -1,16 +1,21 @@
 import threading
+from datetime import date
 from itertools import combinations
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocumentFragment
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTreeWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QTreeWidget
 
 from desktop_app.catalog.marks import Target
-from desktop_app.library import demo, encoders, importing, tagging
+from desktop_app.errors import SlidekinError
+from desktop_app.library import backups, demo, encoders, importing, tagging
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
+from desktop_app.progress import Cancelled
 from desktop_app.ui import theme
+from desktop_app.ui.upkeep.recovery import recover
 from desktop_app.ui.widgets.plain import tooltip
 from tests.catalogs import draw_picture
 from tests.ui.driving import CASES
@@ -99,13 +104,37 @@ def test_a_backup_goes_to_the_chosen_folder_and_is_restored_as_a_new_catalog(use
     user.pick_file(tmp_path / "stick")
     user.tag("later")
     user.menu("File", "Backups", "Restore")
+    choices = user.dialog().findChild(QComboBox)
+    assert choices.count() == 2 and str(date.today().year) in choices.currentText()
+    choices.setCurrentText("Another file…")
+    user.answer("Continue")
     user.pick_file(next((tmp_path / "stick").iterdir()))
+    user.answer("Cancel")
+    user.menu("File", "Backups", "Restore")
+    user.answer("Continue")
     user.answer("Restore")
     user.wait(lambda: user.library.folder.name == "catalog restored")
     user.settle()
     assert user.tags_of(0) == ["kept"]
     user.menu("File", "Recent catalogs", "catalog")
     assert user.tags_of(0) == ["kept", "later"]
+
+
+@pytest.mark.parametrize("answer", ["Restore it", "Quit"])
+def test_a_catalog_that_will_not_open_offers_its_latest_backup(user, start, answer):
+    user.click_image(0)
+    user.tag("kept")
+    backups.back_up(user.library)
+    catalog = user.library.folder
+    user.quit()
+    (catalog / "catalog.sqlite").write_bytes(b"overwritten" * 1000)
+    with pytest.raises(SlidekinError) as refusal:
+        Library(catalog)
+    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().buttons[answer].click())
+    restored = recover(catalog, refusal.value)
+    assert restored == (answer == "Restore it") == any(catalog.glob("damaged-*"))
+    if restored:
+        assert start(catalog).tags_of(0) == ["kept"]
 
 
 def test_a_folder_with_no_catalog_is_not_opened(user, collection):
@@ -156,9 +185,26 @@ def test_the_sample_collection_opens_in_a_catalog_of_its_own(
     user.click_button("Try the sample collection")
     user.wait(user.result_items)
     assert (user.library.folder.name, len(user.grid.ids)) == ("sample", 8)
+    user.drop(collection)
+    assert user.dialog().heading.text() == "This is the sample collection"
+    user.answer("Cancel")
     user.click_button("Go to my catalog")
     assert user.library.folder.name == "mine"
     assert user.app.importer.welcome.isVisible()
+
+
+def test_cancelling_the_sample_goes_back(start, tmp_path, monkeypatch):
+    drawn = []
+
+    def fill(library, report):
+        drawn.append(library.folder.name)
+        raise Cancelled
+
+    monkeypatch.setattr(demo, "catalog_folder", lambda: tmp_path / "sample")
+    monkeypatch.setattr(demo, "fill", fill)
+    user = start(tmp_path / "mine")
+    user.app.importer.sample_button.click()
+    user.wait(lambda: drawn == ["sample"] and user.library.folder.name == "mine")
 
 
 def test_f6_goes_round_the_panes(user):

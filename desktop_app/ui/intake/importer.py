@@ -76,6 +76,17 @@ class Importer(QObject):
         self._indexer.run()
 
     def preview(self, paths: list[Path]) -> None:
+        if not self._is_sample:
+            self._preview(paths)
+            return
+        dialogs.ask(
+            self._window,
+            "This is the sample collection",
+            "Your images would be mixed with synthetic ones. Import them in your own catalog.",
+            {"Go to my catalog": self._leave_sample, "Import here": partial(self._preview, paths)},
+        )
+
+    def _preview(self, paths: list[Path]) -> None:
         def work(report: Report) -> tuple[list[str], list[str]]:
             sources = importing.existing(paths)
             folders = [(path if path.is_dir() else path.parent).name for path in sources]
@@ -108,6 +119,8 @@ class Importer(QObject):
 
         def finish(outcome: Outcome) -> None:
             window.watch.look()
+            lost = partial(importing.out_of_reach, self._library)
+            window.tasks.query(lost, self._tell_out_of_reach, pool="import")
             if quiet:
                 self._indexer.run()
             else:
@@ -122,8 +135,17 @@ class Importer(QObject):
             window.tasks.fail(error)
             if isinstance(error, Cancelled) and not quiet:
                 window.status.say("Stopped. F5 takes it up again, and so does the next start.")
+            elif isinstance(error, Cancelled) and self._is_sample:
+                self._leave_sample()
 
         window.tasks.job(title, work, finish, stop, lane="import")
+
+    def _tell_out_of_reach(self, count: int) -> None:
+        self._window.banners.withdraw("away")
+        if count:
+            text = f"Cannot reach {counted(count, 'image')}. Is a drive unplugged? No tag is lost."
+            answers = {"Check again": self._check, "Find the folder…": self._choose_folder}
+            self._window.banners.post("away", text, answers)
 
     def _check(self) -> None:
         self._scan("Checking for changes", partial(importing.rescan, self._library))
@@ -133,6 +155,10 @@ class Importer(QObject):
 
     def _open_sample(self) -> None:
         self._window.catalog_wanted.emit(demo.catalog_folder())
+
+    def _leave_sample(self) -> None:
+        own = Path(str(self._window.settings.value("catalog", default_folder())))
+        self._window.catalog_wanted.emit(own)
 
     def _show_sample(self) -> None:
         def fill(report: Report) -> Outcome:
@@ -152,12 +178,8 @@ class Importer(QObject):
         self.welcome.say("Drawing the sample collection…", "It takes a few seconds.")
         self.import_button.hide()
         self.sample_button.hide()
-        leave = partial(
-            window.catalog_wanted.emit,
-            Path(str(window.settings.value("catalog", default_folder()))),
-        )
         text = "This sample is synthetic tissue, kept apart from your own images."
-        window.banners.post("sample", text, {"Go to my catalog": leave})
+        window.banners.post("sample", text, {"Go to my catalog": self._leave_sample})
         self._scan("Drawing the sample collection", fill, quiet=True)
 
     def _is_empty(self) -> bool:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter, Shelf
-from desktop_app.errors import SlidekinError
+from desktop_app.errors import NotSetUp, SlidekinError
 from desktop_app.features.cards import Card
 from desktop_app.library import browsing, encoders, indexing
 from desktop_app.library.library import Library
@@ -119,7 +119,9 @@ class Indexer(QObject):
                 self._stopped(error, card)
 
         self._window.tasks.discard(self)
-        self.job = job = self._window.tasks.job(title, work, finish, stop, lane=LANE)
+        self.job = job = self._window.tasks.job(
+            title, work, finish, stop, lane=LANE, resumable=not card
+        )
 
     def _stopped(self, error: Exception, card: Card | None) -> None:
         window, self._paused = self._window, True
@@ -132,7 +134,8 @@ class Indexer(QObject):
                 _BASIC: self._adopt_basic,
             }
             heading = f"{card.title} could not be set up"
-            dialogs.ask(window, heading, f"{error}\n\n{_ABOUT_BASIC}", answers, dismiss="Not now")
+            cause = error.cause if isinstance(error, NotSetUp) else error
+            dialogs.ask(window, heading, f"{cause}\n\n{_ABOUT_BASIC}", answers, dismiss="Not now")
         else:
             window.tasks.fail(error)
 

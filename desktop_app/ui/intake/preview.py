@@ -88,7 +88,8 @@ class ImportPreview(dialogs.Dialog):
             frame("rule"),
             label("Which part names the case?", "heading"),
             label(
-                "Click the folder, or the parts of the name, that tell the patient or specimen.",
+                "This is one of the files. Click the folder, or the parts of its name, that tell "
+                "the patient or specimen.",
                 wrap=True,
             ),
             self.picker,

@@ -16,11 +16,16 @@ from desktop_app.ui.window import Window
 
 _RECENT = 6
 _BACKUP_CHECK_MS = 5 * 60_000
+BACKUP_KINDS = f"Slidekin backups (*{SUFFIX})"
 
 
 def catalog_title(folder: Path) -> str:
     known = {default_folder(): "My catalog", demo.catalog_folder(): "Sample collection"}
     return known.get(folder, folder.name)
+
+
+def when(backup: backups.Backup) -> str:
+    return f"{backup.made.day} {backup.made:%B %Y, %H:%M}"
 
 
 class Catalogs(QObject):
@@ -151,8 +156,26 @@ class Catalogs(QObject):
         )
 
     def _choose_backup(self) -> None:
-        kinds, start = f"Slidekin backups (*{SUFFIX})", backups.folder(self._library)
-        dialogs.choose_file(self._window, "Restore a backup", kinds, self._offer_restore, start)
+        window, library = self._window, self._library
+
+        def browse() -> None:
+            dialogs.choose_file(window, "Restore a backup", BACKUP_KINDS, self._offer_restore)
+
+        def offer(kept: list[backups.Backup]) -> None:
+            dialogs.ask_choice(
+                window,
+                "Which backup?",
+                "Continue",
+                lambda place: self._offer_restore(kept[place].path) if kept[place:] else browse(),
+                [*map(when, kept), "Another file…"],
+                "It holds your tags, regions, cases, notes and albums as they were then.",
+            )
+
+        window.tasks.query(
+            lambda: backups.kept(library.folder, backups.folder(library)),
+            lambda kept: offer(kept) if kept else browse(),
+            pool="backups",
+        )
 
     def _offer_restore(self, backup: Path) -> None:
         destination = _unused(
@@ -168,8 +191,9 @@ class Catalogs(QObject):
             )
 
         text = (
-            f"It opens as a new catalog, {destination}, and this one stays as it is. If its images "
-            "are somewhere else now, import their folder: they are recognised, and keep their tags."
+            f"It opens as a new catalog, “{destination.name}”. This one stays as it is, under "
+            "File ▸ Recent catalogs.\n\nIf the images are somewhere else now, import their folder: "
+            "they are recognised, and keep their tags."
         )
         dialogs.ask(self._window, "Restore this backup?", text, {"Restore": restore})
 

@@ -12,6 +12,9 @@ from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_CANVAS_KEYS = {
+    "In an open picture": {"Pan": ["Arrows"], "Zoom in or out": ["+ or -"], "Fit": ["Home"]}
+}
 
 
 def shortcuts(commands: Commands) -> dict[str, dict[str, list[str]]]:
@@ -104,9 +107,11 @@ class Desktop(QObject):
         sheet.setIndentation(12)
         sheet.setAccessibleName("Keyboard shortcuts")
         sheet.setProperty("role", "panel")
-        for menu, titles in shortcuts(self._window.commands).items():
+        bold = sheet.font()
+        bold.setBold(True)
+        for menu, titles in (shortcuts(self._window.commands) | _CANVAS_KEYS).items():
             heading = QTreeWidgetItem(sheet, [menu])
-            heading.setForeground(0, theme.colour("muted"))
+            heading.setFont(0, bold)
             for title, keys in titles.items():
                 QTreeWidgetItem(heading, [title, " ".join(keys)])
         sheet.expandAll()
