@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
 import platformdirs
 
 from desktop_app.catalog.catalog import Catalog
@@ -15,6 +14,7 @@ from desktop_app.catalog.thumbnail_cache import ThumbnailCache
 from desktop_app.catalog.vector_cache import VectorCache
 from desktop_app.errors import SlidekinError
 from desktop_app.features.cards import Card, file_sha256, find_card
+from desktop_app.search import arrays_file
 
 if TYPE_CHECKING:
     from desktop_app.search.knowledge import Knowledge
@@ -85,12 +85,9 @@ class Library:
     def _vocabulary(self) -> Path | None:
         """The DCT encoder's latest. One that is damaged is deleted, and so fitted again."""
         for path in sorted((self.cache / "vocabularies").glob("[0-9]*.npy"), reverse=True):
-            try:
-                np.load(path)
-            except (OSError, ValueError, EOFError):
-                path.unlink(missing_ok=True)
-            else:
+            if arrays_file.load(path, len):
                 return path
+            path.unlink(missing_ok=True)
         return None
 
     def close(self) -> None:

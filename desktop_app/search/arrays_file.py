@@ -1,6 +1,7 @@
 """Named arrays in one file. No pickles, so opening one runs no code."""
 
 import io
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,9 @@ from desktop_app.files import replacing
 T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]
 
+# NumPy reads each header with `ast`, which in Python 3.11 fails if two threads are in it at once.
+_loading = threading.Lock()
+
 
 def save(path: Path, arrays: Arrays) -> None:
     with replacing(path) as draft:
@@ -23,6 +27,7 @@ def save(path: Path, arrays: Arrays) -> None:
 def load(path: Path, restore: Callable[[Arrays], T]) -> T | None:
     """None for a file that is absent or damaged: whatever was in it can be worked out again."""
     try:
-        return restore(np.load(io.BytesIO(path.read_bytes())))
+        with _loading:
+            return restore(np.load(io.BytesIO(path.read_bytes())))
     except (OSError, ValueError, KeyError, EOFError, BadZipFile):
         return None
