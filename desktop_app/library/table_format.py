@@ -101,6 +101,19 @@ def usual_columns(table: Table) -> Columns:
     return Columns(paths[0] if paths else None, tuple(tags), cases[0] if cases else None)
 
 
+def likely_columns(table: Table) -> Columns:
+    """A first guess for the user to correct: the usual headings, and a column of file names."""
+    paths, tags, cases = _named_columns(table.header)
+    top = table.rows[:_HEADER_WITHIN]
+    paths = paths or [
+        column
+        for column in range(len(table.header))
+        if column not in tags + cases
+        and 2 * sum(bool(_FILE_ENDING.search(row.cell(column))) for row in top) > len(top)
+    ]
+    return Columns(next(iter(paths), None), tuple(tags), next(iter(cases), None))
+
+
 def entries(table: Table, columns: Columns) -> list[Entry]:
     """What each row says. An ambiguous row refuses the table: its neighbours may hide its fault."""
     key, key_name = (columns.case, "case") if columns.path is None else (columns.path, "path")

@@ -49,8 +49,14 @@ def import_entries(library: Library, table: Path, entries: list[Entry]) -> Outco
                 tagged[path] += found
 
     def write(db: Database) -> None:
+        named: dict[str, list[int]] = defaultdict(list)
+        for tag in tags.read_vocabulary(db).values():
+            named[fold(tag.name)].append(tag.id)
         for path, ids in tagged.items():
-            marks.put_unless_decided(db, ids, tags.ensure(db, path))
+            # As in typing, a nested tag's own name is enough where no other tag has it.
+            known = named[fold(path)]
+            id = known[0] if len(known) == 1 else tags.ensure(db, path)
+            marks.put_unless_decided(db, ids, id)
         for item, entry in cases.items():
             items.assign(db, [item], "case_id", items.ensure_case(db, entry.case))
 

@@ -11,6 +11,7 @@ from desktop_app.library.table_format import (
     Columns,
     Entry,
     entries,
+    likely_columns,
     read_table,
     usual_columns,
     write_table,
@@ -150,3 +151,9 @@ def test_a_failed_write_keeps_the_older_file(saved):
         write_table(path, rows())
     assert meaning(path) == MEANING
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_column_of_file_names_is_guessed_whatever_its_heading(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("Case,Size,Photo,Diagnosis\nP1,2.5,a.jpg,polyp\nP2,3,b.TIF,see a.jpg\n")
+    assert likely_columns(read_table(path)) == (2, (), 0)

@@ -125,3 +125,9 @@ def test_an_export_brings_back_every_tag_and_case(library, tmp_path, said):
     undo_all()
     assert tables.import_entries(library, table, table_format.read_entries(table)).problems == []
     assert state() == before
+
+
+def test_a_nested_tag_is_known_by_its_own_name_where_no_other_has_it(library):
+    tagging.add(library, [Target(item_named(library, "s1.tif").id)], "benign::Polyp|a::x|b::x")
+    apply(library, "path,tags\nonly.png,polyp|x\n")
+    assert tags_by_name(library)["only.png"] == {"benign::Polyp", "x"}

@@ -25,10 +25,7 @@ def import_table(library: Library, table: Table, columns: Columns) -> Outcome:
 
 def read_with_columns(path: Path) -> tuple[Table, Columns]:
     table = table_format.read_table(path)
-    try:
-        return table, table_format.usual_columns(table)
-    except SlidekinError:
-        return table, Columns(None, (), None)
+    return table, table_format.likely_columns(table)
 
 
 class Tables(QObject):
