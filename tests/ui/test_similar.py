@@ -1,6 +1,7 @@
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from desktop_app.library import curating
 from desktop_app.library.sample.sections import draw_field
 from desktop_app.ui.similar.results import Heading
 from desktop_app.ui.similar.steering import pixels_of
@@ -94,3 +95,14 @@ def test_a_private_image_leaves_the_results(user):
     click_result(user, first)
     user.menu("Edit", "Private")
     assert first not in user.results.spots
+
+
+def test_the_list_may_shrink_from_under_the_highlighted_result(user):
+    user.click_image(0)
+    click_result(user, user.results.lines[-1])
+    last, first = user.results.spots[-1], user.results.spots[0]
+    user.results.setCurrentRow(user.results.lines.index(last))
+    user.window.edit(curating.remove, [spot.item for spot in user.results.spots[:4]])
+    user.settle()
+    assert first not in user.results.spots and user.results.current_spot == last
+    assert not QApplication.activeModalWidget()

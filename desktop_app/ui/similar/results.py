@@ -227,10 +227,12 @@ class Results(QListWidget):
         room = max(self._laid_out_for - 2, 2 * _TILE_WIDTH)
         columns = round(room / _TILE_WIDTH)
         tile = QSize(room // columns, self._tiles.height(room // columns, self._aspect, 1))
-        self.lines = self._lines(columns)
-        while self.count() > len(self.lines):
+        lines, current = self._lines(columns), self.current_spot
+        # Taking rows away moves the current row, and whoever follows it reads the old lines.
+        while self.count() > len(lines):
             self.takeItem(self.count() - 1)
-        self.addItems([""] * (len(self.lines) - self.count()))
+        self.lines = lines
+        self.addItems([""] * (len(lines) - self.count()))
         for row, line in enumerate(self.lines):
             heading = line if isinstance(line, Heading) else None
             self.item(row).setText(heading.title if heading else f"Result {row + 1}")
@@ -238,4 +240,7 @@ class Results(QListWidget):
                 QSize(room, self.fontMetrics().height() + 6) if heading else tile
             )
         self.doItemsLayout()
+        if current:
+            # The keys stay with the picture, wherever new tags have moved it to.
+            self.setCurrentRow(lines.index(current) if current in lines else -1)
         self.verticalScrollBar().setSingleStep(30)

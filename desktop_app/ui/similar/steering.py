@@ -205,9 +205,10 @@ class Steering(QObject):
             self._state.set_query(replace(query, more=more, less=less))
 
         parts: list[QWidget] = []
-        for title, spots in (("more", query.more), ("less", query.less)):
+        for title, spots in (("Like", query.more), ("Unlike", query.less)):
             if spots:
-                parts.append(label(f" {len(spots)} {title} ", "small muted"))
+                count = f" {len(spots)}" if len(spots) > _MARKS_SHOWN else ""
+                parts.append(label(f" {title}{count} ", "small muted"))
             parts += [
                 Thumb(
                     self._window.tiles,
