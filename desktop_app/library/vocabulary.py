@@ -17,9 +17,11 @@ def rename(library: Library, tag: int, path: str) -> Change:
     )
 
 
-def nest(library: Library, tag: int, parent: int | None) -> Change:
+def nest(library: Library, tag: int, parent: str) -> Change:
+    """Under the tag with this path, which is made if need be. A blank is the top level."""
+    above = tags.parse_path(parent) if parent.strip() else []
     return library.catalog.edit(
-        "Nest tag", lambda db: _move(db, tag, parent, _existing(db, tag).name)
+        "Nest tag", lambda db: _move(db, tag, tags.ensure_path(db, above), _existing(db, tag).name)
     )
 
 

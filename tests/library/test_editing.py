@@ -215,8 +215,8 @@ def test_undo_leaves_what_another_program_has_said_since(library, other):
 def test_undo_never_nests_two_tags_in_each_other(library, other):
     tagging.add(library, on(1), "a::b")
     a, b = tag_id(library, "a"), tag_id(library, "a::b")
-    vocabulary.nest(library, b, None)
-    vocabulary.nest(other, a, b)
+    vocabulary.nest(library, b, "")
+    vocabulary.nest(other, a, "b")
     with pytest.raises(SlidekinError, match="another window"):
         library.catalog.undo()
     assert said(library)["tags"] == {"b", "b::a"} and library.catalog.undo_label == "Add tag"

@@ -70,7 +70,7 @@ def test_the_models_follow_a_merge_and_skip_filter_only_tags(taught):
 
 def test_a_nested_tag_is_no_evidence_against_its_parent(taught):
     tagging.add(taught, [Target(item_named(taught, "P-01_glands_0.jpg").id)], "soft tissue")
-    vocabulary.nest(taught, tag_id(taught, "fat"), parent=tag_id(taught, "soft tissue"))
+    vocabulary.nest(taught, tag_id(taught, "fat"), "soft tissue")
     assert set(suggested(taught, "P-04_fat_0.jpg", top=2)) == {"soft tissue", "soft tissue::fat"}
 
 

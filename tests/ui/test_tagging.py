@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
 
 from desktop_app.catalog.tags import Tag
 from desktop_app.ui.tags.chips import completions
@@ -112,7 +113,7 @@ def test_the_vocabulary_is_reshaped_from_the_sidebar(user):
     user.menu("Tags", "Merge")
     user.answer("Merge")
     assert user.sidebar()["adenoma"] == 2
-    assert len(user.grid.ids) == 24, "the merged tag's page gives way to all images"
+    assert len(user.grid.ids) == 2, "the tag that it became is shown"
 
     user.choose("adenoma")
     user.menu("Tags", "Nest")
@@ -131,3 +132,12 @@ def test_the_vocabulary_is_reshaped_from_the_sidebar(user):
     assert "PAS" not in user.sidebar()
     user.press("Ctrl+Z")
     assert user.sidebar()["PAS"] == 1
+
+
+def test_a_nested_tag_is_chosen_from_a_list_by_typing_its_own_name(user):
+    user.click_image(0)
+    user.tag("benign::adenosis|malignant::papillary|malignant::ductal")
+    user.press("Right", "1")
+    QTest.keyClicks(user.dialog().findChild(QComboBox), "pap")
+    user.answer("Apply")
+    assert user.tags_of(1) == ["malignant::papillary"]

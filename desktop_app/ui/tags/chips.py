@@ -1,13 +1,13 @@
 """A tag as a chip, and the field in which tags are typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from desktop_app.catalog.tags import NESTING, Tag, Vocabulary
-from desktop_app.catalog.text import fold
+from desktop_app.catalog.text import fold, natural
 from desktop_app.ui import theme
 from desktop_app.ui.widgets.plain import icon_button, tooltip
 
@@ -18,6 +18,15 @@ _ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 def readable(path: str) -> str:
     return path.replace(NESTING, " › ")
+
+
+def by_name(tags: Iterable[Tag]) -> dict[str, Tag]:
+    """For a list in which typing the start of a tag's own name goes to it."""
+    titled = {}
+    for tag in sorted(tags, key=lambda tag: natural(tag.name)):
+        above = tag.path.rpartition(NESTING)[0]
+        titled[f"{tag.name}  (in {readable(above)})" if above else tag.name] = tag
+    return titled
 
 
 class Chip(QWidget):

@@ -15,7 +15,7 @@ from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.state import Ids
-from desktop_app.ui.tags.chips import Chip, readable
+from desktop_app.ui.tags.chips import Chip, by_name, readable
 from desktop_app.ui.tags.pane import TagsPane
 from desktop_app.ui.tiles import trouble
 from desktop_app.ui.widgets import dialogs
@@ -135,7 +135,8 @@ class Tagger(QObject):
         return next((tag for tag in self._state.vocabulary.values() if tag.favourite == key), None)
 
     def _apply_favourite(self, key: int) -> None:
-        tags = list(self._state.vocabulary.values())
+        choices = by_name(self._state.vocabulary.values())
+        tags = list(choices.values())
 
         def assign(place: int) -> None:
             self._window.edit(vocabulary.set_favourite, tags[place].id, key)
@@ -146,8 +147,7 @@ class Tagger(QObject):
         elif tags:
             heading = f"Which tag should the key {key} apply?"
             hint = "To change it later, right-click a tag on the left."
-            choices = [readable(tag.path) for tag in tags]
-            dialogs.ask_choice(self._window, heading, "Apply", assign, choices, hint)
+            dialogs.ask_choice(self._window, heading, "Apply", assign, list(choices), hint)
         else:
             self._window.status.say(
                 "Number keys apply favourite tags. Press T to make a tag first."

@@ -1,13 +1,14 @@
 """Commands on the tag that is being shown: rename, nest, merge, colour, key and delete."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
 from desktop_app.catalog.tags import NESTING, Tag, with_descendants
 from desktop_app.library import vocabulary
 from desktop_app.ui.commands import Command
-from desktop_app.ui.tags.chips import readable
+from desktop_app.ui.tags.chips import by_name, readable
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.window import Window
 
@@ -41,7 +42,7 @@ class VocabularyCommands(QObject):
                 lambda tag: window.edit(vocabulary.set_filter_only, tag.id, not tag.filter_only),
                 checked=lambda tag: tag.filter_only,
             ),
-            self._command("delete", "Delete tag", self._delete),
+            self._command("delete", "Delete tag…", self._delete),
         )
         window.state.vocabulary_changed.connect(window.commands.refresh)
 
@@ -100,21 +101,23 @@ class VocabularyCommands(QObject):
         )
 
     def _nest(self, tag: Tag) -> None:
-        def nest(parent: str) -> None:
-            self._window.edit(vocabulary.rename, tag.id, parent + NESTING + tag.name)
-
         dialogs.ask_text(
             self._window,
             f"Nest “{tag.name}” under",
             "Nest",
-            nest,
+            lambda parent: self._window.edit(vocabulary.nest, tag.id, parent),
             text=tag.path.removesuffix(tag.name).removesuffix(NESTING),
             hint="A tag that you have, or a new one. Leave it blank for the top level.",
             choices=[other.path for other in self._others(tag)],
         )
 
     def _merge(self, tag: Tag) -> None:
-        others = self._others(tag)
+        def merge(place: int) -> None:
+            into = list(others.values())[place].id
+            self._state.set_filter(replace(self._state.filter, tag=into))
+            self._window.edit(vocabulary.merge, tag.id, into)
+
+        others = by_name(self._others(tag))
         if not others:
             self._window.status.say("There is no other tag to merge it into.")
             return
@@ -122,8 +125,8 @@ class VocabularyCommands(QObject):
             self._window,
             f"Merge “{readable(tag.path)}” into",
             "Merge",
-            lambda place: self._window.edit(vocabulary.merge, tag.id, others[place].id),
-            [readable(other.path) for other in others],
+            merge,
+            list(others),
             "Its images get that tag instead. This can be undone.",
         )
 
