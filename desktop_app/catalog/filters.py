@@ -45,6 +45,8 @@ class Filter:
     case: int | None = None
     # An album keeps its own order.
     album: int | None = None
+    # These items alone, such as a selection from the map.
+    among: tuple[int, ...] | None = None
     text: str = ""
     order: Order = Order.IMPORTED
 
@@ -62,6 +64,8 @@ def matching(db: Database, filter: Filter) -> NDArray[np.int64]:
         conditions.append((f"items.id IN (SELECT item_id FROM locations WHERE {below})", values))
     if filter.case is not None:
         conditions.append(("case_id = ?", [filter.case]))
+    if filter.among is not None:
+        conditions.append((f"items.id IN {EACH}", [each(filter.among)]))
     if filter.album is not None:
         source, order = "items JOIN album_items ON item_id = items.id", "position"
         conditions.append(("album_id = ?", [filter.album]))

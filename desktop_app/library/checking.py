@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from sqlite_utils import Database
 
-from desktop_app.catalog import items, marks
+from desktop_app.catalog import items, marks, regions
 from desktop_app.catalog.changes import Change
+from desktop_app.catalog.items import Item
 from desktop_app.catalog.marks import Target
-from desktop_app.catalog.regions import read_regions
 from desktop_app.catalog.roster import MISSING, PRIVATE, REMOVED, SLIDE
 from desktop_app.catalog.text import EACH, each
 from desktop_app.learning.arrays import blocks
 from desktop_app.learning.doubts import Doubt, doubted_tags
 from desktop_app.learning.duplicates import near_duplicates
-from desktop_app.library import training
+from desktop_app.library import curating, training
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.progress import Report, silent
@@ -25,6 +25,8 @@ from desktop_app.progress import Report, silent
 DOUBTED_BELOW = 0.5
 # More than this many images are compared in stretches, in the order that they were imported.
 COMPARED_AT_ONCE = 100_000
+# Copies whose proportions differ by more were cropped or turned, so no outline carries over.
+SAME_SHAPE = 0.1
 
 
 class Doubted(NamedTuple):
@@ -60,7 +62,7 @@ def doubts(
     for doubt, item, region in zip(found, *owners, strict=True):
         squares[Target(item, region or None), doubt.tag_id].append(doubt)
     with library.catalog.reading() as db:
-        outlined = read_regions(db, {target.item for target, _ in squares if target.region})
+        outlined = regions.read_regions(db, {target.item for target, _ in squares if target.region})
     rects = {region.id: region.rect for region in outlined}
     queue = [
         Doubted(
@@ -81,6 +83,16 @@ def open_doubts(library: Library, queue: Sequence[Doubted]) -> list[Doubted]:
     with library.catalog.reading() as db:
         standing = set(db.execute(sql, [each({doubted.target.item for doubted in queue})]))
     return [doubted for doubted in queue if (*doubted.target, doubted.tag) in standing]
+
+
+def keep_tags(library: Library, doubted: Sequence[Doubted]) -> Change:
+    """The user has looked at these again and stands by them, so they are doubted no more."""
+
+    def write(db: Database) -> None:
+        for one in doubted:
+            marks.put(db, [one.target], one.tag, "confirmed")
+
+    return library.catalog.edit("Keep tag" if len(doubted) == 1 else "Keep tags", write)
 
 
 def replace_tag(library: Library, target: Target, wrong: int, right: int) -> Change:
@@ -119,15 +131,19 @@ def keep_both(library: Library, pair: Pair) -> Change:
 
 
 def keep_one(library: Library, kept: int, copy: int) -> Change:
-    """The copy goes to the Removed shelf, and hands on its tags, albums, note and case."""
+    """The copy goes to the Removed shelf, and hands on all that the user has said of it."""
 
     def write(db: Database) -> None:
+        both = items.read_items(db, [kept, copy])
+        heir, giver = both[kept], both[copy]
+        if giver.note not in heir.note:
+            curating.put_note(db, kept, f"{heir.note}\n{giver.note}".strip())
+        _hand_on_geometry(db, giver, heir)
         for sql in (
             """INSERT OR IGNORE INTO marks (item_id, tag_id, origin)
                SELECT ?1, tag_id, origin FROM marks WHERE item_id = ?2 AND region_id IS NULL""",
             """INSERT OR IGNORE INTO album_items (album_id, item_id, position)
                SELECT album_id, ?1, position FROM album_items WHERE item_id = ?2""",
-            """INSERT OR IGNORE INTO notes SELECT ?1, text, key FROM notes WHERE id = ?2""",
             """UPDATE items SET case_id = (SELECT case_id FROM items WHERE id = ?2)
                WHERE id = ?1 AND case_id IS NULL""",
         ):
@@ -135,3 +151,21 @@ def keep_one(library: Library, kept: int, copy: int) -> Change:
         items.assign(db, [copy], "removed", True)
 
     return library.catalog.edit("Remove duplicate", write)
+
+
+def _hand_on_geometry(db: Database, giver: Item, heir: Item) -> None:
+    """Regions and a typed pixel size, scaled from one picture's size to the other's."""
+    if not (giver.width and giver.height and heir.width and heir.height):
+        return
+    across, down = heir.width / giver.width, heir.height / giver.height
+    if abs(across / down - 1) > SAME_SHAPE:
+        return
+    if giver.mpp and giver.mpp_is_typed and not heir.mpp:
+        items.assign(db, [heir.id], "typed_mpp", giver.mpp / across)
+    sql = """
+        INSERT OR IGNORE INTO marks (item_id, region_id, tag_id, origin)
+        SELECT ?, ?, tag_id, origin FROM marks WHERE region_id = ?
+    """
+    for region in regions.read_regions(db, [giver.id]):
+        outline = [(x * across, y * down) for x, y in region.outline]
+        db.execute(sql, [heir.id, regions.ensure(db, heir.id, outline), region.id])

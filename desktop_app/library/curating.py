@@ -25,16 +25,17 @@ def set_case(library: Library, ids: Iterable[int], name: str) -> Change:
 
 
 def set_note(library: Library, item: int, text: str) -> Change:
-    def write(db: Database) -> None:
-        if not text.strip():
-            db.execute("DELETE FROM notes WHERE id = ?", [item])
-            return
-        db.execute(
-            "INSERT INTO notes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET text = ?2, key = ?3",
-            [item, text, fold(text)],
-        )
+    return library.catalog.edit("Edit note", lambda db: put_note(db, item, text))
 
-    return library.catalog.edit("Edit note", write)
+
+def put_note(db: Database, item: int, text: str) -> None:
+    if not text.strip():
+        db.execute("DELETE FROM notes WHERE id = ?", [item])
+        return
+    db.execute(
+        "INSERT INTO notes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET text = ?2, key = ?3",
+        [item, text, fold(text)],
+    )
 
 
 def set_pixel_size(library: Library, ids: Iterable[int], mpp: float | None) -> Change:

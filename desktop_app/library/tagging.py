@@ -33,11 +33,6 @@ def reject(library: Library, target: Target, tag: int) -> Change:
     return library.catalog.edit("Reject tag", lambda db: marks.put(db, [target], tag, "rejected"))
 
 
-def confirm(library: Library, target: Target, tag: int) -> Change:
-    """The user has looked at this tag again and stands by it, so it is doubted no more."""
-    return library.catalog.edit("Keep tag", lambda db: marks.put(db, [target], tag, "confirmed"))
-
-
 def withdraw_rejection(library: Library, target: Target, tag: int) -> Change:
     return library.catalog.edit(
         "Withdraw rejection", lambda db: marks.erase(db, [target], tag, rejections=True)

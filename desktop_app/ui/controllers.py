@@ -45,7 +45,7 @@ class Controllers:
         self.encoder_choice = EncoderChoice(window, self.indexer)
         self.dropping = Dropping(window, self.importer, self.steering)
         add_slide_tools(window)
-        self.pages = Pages(window, self.finder)
+        self.pages = Pages(window, self.browser, self.finder)
         self.catalogs = Catalogs(window)
         self.desktop = Desktop(window, [self.tagger.pane.field, self.finder.pane.results])
         window.finish()

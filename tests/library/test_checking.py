@@ -3,7 +3,16 @@ from PIL import Image
 
 from desktop_app.catalog.filters import Shelf
 from desktop_app.catalog.marks import Target
-from desktop_app.library import albums, browsing, checking, curating, importing, indexing, tagging
+from desktop_app.library import (
+    albums,
+    browsing,
+    checking,
+    curating,
+    importing,
+    indexing,
+    outlining,
+    tagging,
+)
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
 from tests.catalogs import CASES, item_named, items_in, tag_id, tag_tissues, tags_by_name
@@ -42,7 +51,7 @@ def test_a_wrong_tag_heads_the_queue_with_the_tag_that_fits(mistagged):
 
 def test_a_confirmed_tag_leaves_the_queue_for_good(mistagged):
     first = checking.doubts(mistagged)[0]
-    tagging.confirm(mistagged, first.target, first.tag)
+    checking.keep_tags(mistagged, [first])
     tagging.add(mistagged, [first.target], "glands")
     with Library(mistagged.folder) as reopened:
         assert first.target not in [doubted.target for doubted in checking.doubts(reopened)]
@@ -79,3 +88,28 @@ def test_a_pair_that_is_kept_or_private_is_not_asked_about(with_copy):
     assert pair in checking.duplicates(library)
     curating.set_private(library, [copy], True)
     assert checking.open_pairs(library, [pair]) == []
+
+
+@pytest.mark.parametrize(("size", "carried"), [((448, 448), True), ((448, 300), False)])
+def test_both_notes_are_kept_and_regions_are_scaled_to_a_copy_of_the_same_shape(
+    indexed, tmp_path, quick_workers, size, carried
+):
+    small = item_named(indexed, "P-01_glands_0.jpg")
+    Image.open(small.path).resize(size).save(tmp_path / "large.png")
+    importing.add(indexed, [tmp_path / "large.png"], Rules())
+    indexing.index(indexed)
+    large = item_named(indexed, "large.png").id
+    outlining.draw(indexed, small.id, [(10, 10), (50, 10), (50, 30)], "crypt")
+    curating.set_pixel_size(indexed, [small.id], 1.0)
+    curating.set_note(indexed, small.id, "from the lecture")
+    curating.set_note(indexed, large, "rescanned")
+    checking.keep_one(indexed, large, small.id)
+    kept = browsing.item(indexed, large)
+    assert (kept.note, kept.mpp) == ("rescanned\nfrom the lecture", 0.5 if carried else None)
+    assert [item.id for item in items_in(indexed, text="note:lecture")] == [large]
+    scaled = [(20, 20), (100, 20), (100, 60)], [tag_id(indexed, "crypt")]
+    assert [(r.outline, r.tags) for r in outlining.regions_of(indexed, large)] == [scaled] * carried
+    assert len(outlining.regions_of(indexed, small.id)) == 1
+    indexed.catalog.undo()
+    assert not outlining.regions_of(indexed, large)
+    assert browsing.item(indexed, large).note == "rescanned"

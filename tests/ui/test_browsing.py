@@ -171,5 +171,6 @@ def test_an_album_keeps_the_order_that_it_is_given(user):
     user.click_image(0)
     user.press("Ctrl+]")
     assert user.grid.ids.tolist() == chosen[::-1]
-    user.menu("Edit", "Album", "Take out")
-    assert user.grid.ids.tolist() == chosen[1:]
+    assert "Full screen" in user.texts()
+    user.press("Del")
+    assert user.grid.ids.tolist() == chosen[1:] and "Removed" not in user.sidebar()

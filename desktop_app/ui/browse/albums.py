@@ -61,8 +61,10 @@ class Albums(QObject):
                 self._take_out,
                 menu,
                 40,
+                "Del",
                 enabled=members_selected,
                 contexts=on_items,
+                within=browser.grid,
             ),
             Command(
                 "album.rename",

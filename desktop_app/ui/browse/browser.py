@@ -10,13 +10,14 @@ from PySide6.QtCore import QObject, QTimer
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.filters import Filter, Order, Shelf
 from desktop_app.errors import SlidekinError
+from desktop_app.library import browsing, listing
+from desktop_app.library.listing import Listing, tag_sought
 from desktop_app.library.pictures import Spot
-from desktop_app.ui.browse import listing
-from desktop_app.ui.browse.listing import Listing, scope_of, tag_sought
 from desktop_app.ui.browse.page import ORDERS, SHELVES, BrowsePage, SearchField
 from desktop_app.ui.commands import Command
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tags.chips import readable
+from desktop_app.ui.tiles import typical_aspect
 from desktop_app.ui.widgets.plain import STRETCH, row, slider
 from desktop_app.ui.window import Window
 
@@ -24,6 +25,14 @@ TILE_WIDTHS = (64, 88, 112, 140, 176, 216, 264, 330)
 _TYPING_MS = 150
 # A larger selection is for tagging, not for searching with.
 _EXAMPLES_UNASKED = 8
+_SHAPE_SAMPLE = 25
+_AMONG_HINT = "Ctrl-click the strays, then press T to tag the rest. Ctrl+M goes back to the map."
+_ALBUM_HINT = "Ctrl+[ and Ctrl+] move the selection, and Del takes it out of the album."
+
+
+def scope_of(filter: Filter) -> Filter:
+    """The sidebar entry that a filter lies within."""
+    return replace(filter, text="", order=Order.IMPORTED)
 
 
 class Browser(QObject):
@@ -34,7 +43,7 @@ class Browser(QObject):
         self.grid = self.page.grid
         self.search = SearchField()
         self.size = slider("Thumbnail size", len(TILE_WIDTHS) - 1)
-        self._listing = Listing(Filter())
+        self._listing, self._aspect = Listing(Filter()), 1.0
         self._afresh = True
         self._guessing = self._reveal_guesses = False
         self._reader = Reloader(window.tasks, self._plan, self._show, self._refuse, pool="listing")
@@ -156,13 +165,22 @@ class Browser(QObject):
         self._guess_button = self._window.commands.button("find.probable", text="Probable")
         self.page.actions_row.addWidget(self._guess_button)
 
-    def _plan(self) -> Callable[[], Listing]:
+    def _plan(self) -> Callable[[], tuple[Listing, float]]:
         library, state = self._window.library, self._state
         if self._afresh:
-            return partial(listing.read, library, state.filter, self._guessing)
-        return partial(listing.read_again, library, self._listing, state.selection)
+            read = partial(listing.read, library, state.filter, self._guessing)
+        else:
+            read = partial(listing.read_again, library, self._listing, state.selection)
 
-    def _show(self, shown: Listing) -> None:
+        def with_shape() -> tuple[Listing, float]:
+            found = read()
+            first = browsing.items(library, found.ids[:_SHAPE_SAMPLE])
+            return found, typical_aspect(first.values())
+
+        return with_shape
+
+    def _show(self, found: tuple[Listing, float]) -> None:
+        shown, self._aspect = found
         moved, afresh = shown.filter != self._listing.filter, self._afresh
         self._listing, self._afresh = shown, False
         self.grid.show_ids(shown.ids, shown.unconfirmed)
@@ -184,7 +202,7 @@ class Browser(QObject):
         if not isinstance(error, SlidekinError):
             self._window.tasks.fail(error)
             return
-        self._show(Listing(self._state.filter, aspect=self._listing.aspect))
+        self._show((Listing(self._state.filter), self._aspect))
         self.page.empty.say("That search cannot be made", str(error))
 
     def _take_pick(self) -> None:
@@ -261,7 +279,7 @@ class Browser(QObject):
         self.size.setValue(self.size.value() + steps)
 
     def _shape_tiles(self) -> None:
-        self.grid.set_tile_shape(TILE_WIDTHS[self.size.value()], self._listing.aspect)
+        self.grid.set_tile_shape(TILE_WIDTHS[self.size.value()], self._aspect)
 
     def _describe(self) -> None:
         filter, selected = self._listing.filter, len(self.grid.selection)
@@ -271,8 +289,9 @@ class Browser(QObject):
         self._guess_button.setVisible(self._can_guess())
         self.page.title.setText(self._title(filter))
         self.page.count.setText(count + (f" · {selected:,} selected" if selected > 1 else ""))
-        self.page.hint.setText(SHELVES[filter.shelf][2])
-        self.page.hint.setVisible(bool(SHELVES[filter.shelf][2]))
+        hint = _AMONG_HINT if filter.among else _ALBUM_HINT if filter.album else ""
+        self.page.hint.setText(hint or SHELVES[filter.shelf][2])
+        self.page.hint.setVisible(bool(self.page.hint.text()))
         self.page.order.setVisible(filter.album is None)
 
     def _title(self, filter: Filter) -> str:
@@ -286,7 +305,7 @@ class Browser(QObject):
             return state.case_name(filter.case, name)
         if filter.album and summary:
             return next((album.name for album in summary.albums if album.id == filter.album), "")
-        return SHELVES[filter.shelf][0]
+        return "From the map" if filter.among else SHELVES[filter.shelf][0]
 
     def _explain_emptiness(self) -> None:
         filter, page = self._listing.filter, self.page

@@ -121,7 +121,8 @@ class Curating(QObject):
                 "Edit",
                 60,
                 "Del",
-                enabled=lambda: selected() and not removed(),
+                # In an album, Del means out of the album.
+                enabled=lambda: selected() and not removed() and state.filter.album is None,
                 contexts=on_items,
                 within=self._browser.grid,
             ),

@@ -10,6 +10,7 @@ from desktop_app.catalog.filters import Filter
 from desktop_app.catalog.items import Item
 from desktop_app.library import browsing
 from desktop_app.library.library import Library
+from desktop_app.ui.browse.browser import Browser
 from desktop_app.ui.commands import Command
 from desktop_app.ui.pages.key_hint import KeyHint
 from desktop_app.ui.tags.chips import readable
@@ -71,7 +72,7 @@ class Screen(QDialog):
 
 
 class AlbumShow(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, browser: Browser) -> None:
         super().__init__(window)
         self._window = window
         window.commands.add(
@@ -86,6 +87,12 @@ class AlbumShow(QObject):
                 enabled=lambda: window.state.filter.album is not None,
                 contexts=("album",),
             )
+        )
+        button = window.commands.button("album.show", text="Full screen")
+        browser.page.actions_row.addWidget(button)
+        button.hide()
+        window.state.filter_changed.connect(
+            lambda: button.setVisible(window.state.filter.album is not None)
         )
 
     def _read(self) -> None:

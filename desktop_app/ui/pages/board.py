@@ -54,13 +54,12 @@ class Board(QWidget):
     clicked = Signal(int)
     # A drag went on from the picture that was clicked to this one.
     swept = Signal(int)
-    look_wanted = Signal()
     number_pressed = Signal(int)
     resized = Signal()
 
     def __init__(self, window: Window, name: str, tile_width: int, caption_lines: int = 0) -> None:
         super().__init__()
-        self._tiles, self._previews = window.tiles, window.previews
+        self._tiles, self._previews, self._state = window.tiles, window.previews, window.state
         self.tile_width, self.aspect, self._caption_lines = tile_width, 1.0, caption_lines
         self.spots: Sequence[Spot] = ()
         self.captions: Sequence[Sequence[str]] = ()
@@ -68,10 +67,12 @@ class Board(QWidget):
         self.position = 0
         self._pointer: QPoint | None = None
         self._drawn: dict[Spot, float] = {}
+        self._in_viewer: list[Spot] = []
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._tiles.changed.connect(self.update)
+        self._state.opened_changed.connect(self._follow_opened)
 
     @property
     def capacity(self) -> int:
@@ -92,6 +93,10 @@ class Board(QWidget):
 
     def is_seen(self, spot: Spot) -> bool:
         return time.monotonic() - self._drawn.get(spot, float("inf")) >= GLANCE_SECONDS
+
+    def look(self) -> None:
+        self._in_viewer = list(self.spots)
+        self._state.open(self.current, self._in_viewer)
 
     def step_on(self) -> None:
         """After an answer by key. A pointer that rests on a picture keeps the cursor there."""
@@ -131,7 +136,7 @@ class Board(QWidget):
         if event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(position)
         elif event.button() == Qt.MouseButton.RightButton:
-            self.look_wanted.emit()
+            self.look()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
@@ -161,6 +166,11 @@ class Board(QWidget):
         text = "" if position is None else self._tiles.describe(self.spots[position])
         QToolTip.showText(event.globalPos(), tooltip(text), self, self.cell_rect(position or 0))
         return True
+
+    def _follow_opened(self) -> None:
+        """The Similar pane beside the viewer would otherwise answer some earlier click."""
+        if self._state.opened and self._state.opened_among is self._in_viewer:
+            self._state.find(self._state.opened)
 
     def _move_to(self, position: int) -> None:
         self.position = max(0, min(position, len(self.spots) - 1))

@@ -32,11 +32,14 @@ class DoubtsPage(Page):
             self.add_key("X", "Take the tag off", "Take it off", self._reject),
             self.add_key("R", "Replace it with the likelier tag", "Replace it", self._replace),
             self.add_key("S", "Skip it for now", "Skip", self._skip),
-            self.add_key("Space", "Look closer (or click it)", "Look closer", self._look),
+            self.add_key("Space", "Look closer (or click it)", "Look closer", board.look),
+            STRETCH,
+            self.add_key(
+                "Return | Enter", "Keep every tag shown", "Keep all these", self._keep_page
+            ),
         )
-        self.keys.addLayout(row(*hints, STRETCH, spacing=2))
-        board.clicked.connect(self._look)
-        board.look_wanted.connect(self._look)
+        self.keys.addLayout(row(*hints, spacing=2))
+        board.clicked.connect(board.look)
         board.resized.connect(self._refit)
         self._state.changed.connect(self._follow_change)
         self._state.vocabulary_changed.connect(self._reader.soon)
@@ -90,29 +93,34 @@ class DoubtsPage(Page):
         ]
         self.board.show_spots([each.spot for each in shown], afresh=False)
 
-    def _answer(self, operation: Callable[..., Change], *more: int) -> None:
-        doubted = self.queue[self.board.position]
-        if self.board.is_seen(doubted.spot):
+    def _answer(
+        self, answered: list[Doubted], operation: Callable[..., Change], *arguments: object
+    ) -> None:
+        if answered and all(self.board.is_seen(each.spot) for each in answered):
             self._window.tasks.discard(self._reader)
-            self._window.edit(operation, doubted.target, doubted.tag, *more)
-            self._show([each for each in self.queue if each != doubted])
+            self._window.edit(operation, *arguments)
+            self._show([each for each in self.queue if each not in answered])
 
     def _keep(self) -> None:
-        self._answer(tagging.confirm)
+        doubted = self.queue[self.board.position]
+        self._answer([doubted], checking.keep_tags, [doubted])
 
     def _reject(self) -> None:
-        self._answer(tagging.reject)
+        doubted = self.queue[self.board.position]
+        self._answer([doubted], tagging.reject, doubted.target, doubted.tag)
+
+    def _keep_page(self) -> None:
+        shown = self.queue[: len(self.board.spots)]
+        seen = [each for each in shown if self.board.is_seen(each.spot)]
+        self._answer(seen, checking.keep_tags, seen)
 
     def _replace(self) -> None:
-        rather = self.queue[self.board.position].rather
-        if rather in self._state.vocabulary:
-            self._answer(checking.replace_tag, rather)
+        one = self.queue[self.board.position]
+        if one.rather in self._state.vocabulary:
+            self._answer([one], checking.replace_tag, one.target, one.tag, one.rather)
         else:
             self._window.status.say("No other tag fits better. Press Space to tag it yourself.")
 
     def _skip(self) -> None:
         self._skipped.add(self.queue[self.board.position])
         self._show(self.queue)
-
-    def _look(self) -> None:
-        self._state.open(self.board.current, self.board.spots)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QCheckBox, QToolButton
 
 from desktop_app.catalog.changes import TEACHES, Change
+from desktop_app.catalog.filters import Filter
 from desktop_app.catalog.tags import Tag
 from desktop_app.library import mapping
 from desktop_app.library.mapping import OTHER_TAG, UNTAGGED, Colouring, Map
@@ -32,7 +33,9 @@ _SPARE_COLOURS = (
 
 def colours_of(tags: list[Tag]) -> list[QColor]:
     spare = (colour for colour in _SPARE_COLOURS if colour not in {tag.colour for tag in tags})
-    return [QColor(tag.colour or next(spare)) for tag in tags]
+    # Oldest first, so that a new tag does not repaint the groups that are tagged already.
+    colours = {tag: tag.colour or next(spare) for tag in sorted(tags, key=lambda tag: tag.id)}
+    return [QColor(colours[tag]) for tag in tags]
 
 
 class MapPage(Page):
@@ -48,11 +51,16 @@ class MapPage(Page):
         self.pictures.setChecked(True)
         self.pictures.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pictures.toggled.connect(view.show_pictures)
+        self.inspect = self.add_key(
+            "Return | Enter", "Show the map's selection as thumbnails", "", self._inspect
+        )
+        self.inspect.hide()
+        self.tools.addWidget(self.inspect)
         self.tools.addWidget(self.pictures)
         self.tools.addWidget(icon_button("fit-to-screen-outline", "Show the whole map", view.fit))
         view.picked.connect(self._select)
         view.opened.connect(lambda item: self._state.open(Spot(item)))
-        self._state.selection_changed.connect(lambda: view.select(self._state.selection))
+        self._state.selection_changed.connect(self._follow_selection)
         self._state.changed.connect(self._follow_change)
         self._state.vocabulary_changed.connect(self._reader.soon)
         self._state.learned.connect(self._retry)
@@ -77,6 +85,20 @@ class MapPage(Page):
         if self._is_blank():
             self.explain("Nothing to draw yet", "The map appears once images have been indexed.")
         self._reader.now()
+
+    def _follow_selection(self) -> None:
+        selection = self._state.selection
+        self.view.select(selection)
+        self.inspect.say(f"See these {len(selection):,}")
+        self.inspect.setVisible(len(selection) > 1)
+
+    def _inspect(self) -> None:
+        """A lasso takes in pictures that nobody has seen, and a few are usually strays."""
+        state = self._state
+        if len(state.selection) > 1:
+            state.set_filter(Filter(among=tuple(state.selection.tolist())))
+        elif state.current:
+            state.open(state.current)
 
     def _follow_change(self, change: Change) -> None:
         self._outdated |= bool(change & Change.ITEMS)

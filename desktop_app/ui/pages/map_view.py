@@ -20,7 +20,7 @@ from desktop_app.library.pictures import Spot
 from desktop_app.ui import theme
 from desktop_app.ui.pages.map_geometry import Points, inside, place_pictures
 from desktop_app.ui.state import NO_IDS, Ids
-from desktop_app.ui.tiles import PADDING
+from desktop_app.ui.tiles import PADDING, typical_aspect
 from desktop_app.ui.window import Window
 
 _MARGIN = 34
@@ -37,7 +37,7 @@ class MapView(QWidget):
 
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._tiles = window.tiles
+        self._tiles, self._previews = window.tiles, window.previews
         self._map: Map | None = None
         self.items: Ids = NO_IDS
         self._places: Points = np.zeros((0, 2))
@@ -125,7 +125,7 @@ class MapView(QWidget):
         if not self._lasso:
             return
         outline = np.array([_xy(point) for point in (*self._lasso, event.position())])
-        self._lasso = []
+        self._lasso, self.hovered = [], None
         if np.ptp(outline, axis=0).max() > QApplication.startDragDistance():
             chosen = inside(self.points(), outline)
         else:
@@ -237,7 +237,9 @@ class MapView(QWidget):
 
     def _paint_card(self, painter: QPainter, row: int, at: QPoint) -> None:
         captions, gap = self._tiles.full_captions(), _PICTURE_SIDE // 2 + 6
-        card = QRect(0, 0, _CARD_WIDTH, self._tiles.height(_CARD_WIDTH, 1, captions))
+        item = self._previews.item(int(self.items[row]))
+        aspect = typical_aspect([item] if item else [])
+        card = QRect(0, 0, _CARD_WIDTH, self._tiles.height(_CARD_WIDTH, aspect, captions))
         fits_right = at.x() + gap + card.width() < self.width()
         card.moveLeft(at.x() + gap if fits_right else at.x() - gap - card.width())
         card.moveTop(max(0, min(at.y() - card.height() // 2, self.height() - card.height())))

@@ -1,5 +1,6 @@
 """Makes the pages, and gives each its place in the sidebar."""
 
+from desktop_app.ui.browse.browser import Browser
 from desktop_app.ui.pages.album_show import AlbumShow
 from desktop_app.ui.pages.doubts import DoubtsPage
 from desktop_app.ui.pages.duplicates import DuplicatesPage
@@ -14,13 +15,13 @@ from desktop_app.ui.window import Window
 
 
 class Pages:
-    def __init__(self, window: Window, finder: Finder) -> None:
+    def __init__(self, window: Window, browser: Browser, finder: Finder) -> None:
         self.review = ReviewPage(window)
         self.map = MapPage(window)
         self.doubts = DoubtsPage(window)
         self.duplicates = DuplicatesPage(window)
         self.quality = QualityPage(window)
-        self.album_show = AlbumShow(window)
+        self.album_show = AlbumShow(window, browser)
         self.tables = Tables(window)
         self.sheet = Sheet(window, finder)
         pages = self.review, self.map, self.doubts, self.duplicates, self.quality

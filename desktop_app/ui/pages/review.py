@@ -10,6 +10,7 @@ from desktop_app.catalog.changes import TEACHES, Change
 from desktop_app.catalog.filters import Shelf
 from desktop_app.catalog.tags import Tag, Vocabulary
 from desktop_app.library import reviewing
+from desktop_app.library.listing import tag_sought
 from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
 from desktop_app.ui.pages.board import Board, Stamp, shape_of
@@ -44,9 +45,9 @@ def number_keys(vocabulary: Vocabulary) -> dict[int, Tag]:
     """The favourites. If the keys that are left suffice for all other tags, those get them."""
     keys = {tag.favourite: tag for tag in vocabulary.values() if tag.favourite}
     parents = {tag.parent for tag in vocabulary.values()}
-    others = [
-        t for t in vocabulary.values() if not (t.favourite or t.filter_only or t.id in parents)
-    ]
+    # Oldest first, so that a new tag does not move the keys that the hand has learned.
+    tags = map(vocabulary.__getitem__, sorted(vocabulary))
+    others = [t for t in tags if not (t.favourite or t.filter_only or t.id in parents)]
     spare = [key for key in range(1, 10) if key not in keys]
     if len(others) <= len(spare):
         keys |= dict(zip(spare, others, strict=False))
@@ -90,38 +91,42 @@ class ReviewPage(Page):
     def _lay_out(self) -> None:
         self.title.setProperty("role", "title")
         self.choice = QuietChoice("Tag to review", [_ANY_TAG])
+        # A list with a scroll bar: the menu that Qt shows otherwise crawls through many tags.
+        self.choice.setStyleSheet("combobox-popup: 0")
+        self.choice.setMaxVisibleItems(20)
         self._examples, self._numbers = row(spacing=3), row(spacing=2)
-        self._examples_label, self._numbers_label = label(role="muted"), label(role="muted")
-        self._numbers_label.setContentsMargins(6, 0, 4, 0)
+        self._examples_label = label(role="muted")
+        numbers_label = label("Point at one and press its tag:", "muted")
+        numbers_label.setContentsMargins(6, 0, 4, 0)
         self.tools.addLayout(row(self._examples_label, self._examples, 10, self.choice))
         key, mark, finish = self.add_key, self._mark, self._finish
         self.accept_rest = key("Return | Enter", "Accept the rest", "", partial(finish, "bulk"))
-        self.accept_rest.primary = True
+        self.reject_rest = key(
+            "Shift+Return | Shift+Enter",
+            "Reject the rest",
+            "Reject the rest",
+            partial(finish, "rejected"),
+        )
         hints = (
             key("X", "Reject (or click it)", "Reject", partial(mark, "rejected")),
             key("Y", "Accept", "Accept", partial(mark, "accepted")),
             key("S", "Skip, without answering", "Skip", partial(mark, "passed")),
-            key("Space", "Look closer (or right-click it)", "Look closer", self._look),
+            key("Space", "Look closer (or right-click it)", "Look closer", self.board.look),
             key("-", "Smaller pictures", "Smaller", partial(self._resize_by, -1)),
             key("+ | =", "Larger pictures", "Larger", partial(self._resize_by, 1)),
             STRETCH,
             key("PgDown", "Skip the rest", "Skip the rest", partial(finish, "passed")),
-            key(
-                "Shift+Return | Shift+Enter",
-                "Reject the rest",
-                "Reject the rest",
-                partial(finish, "rejected"),
-            ),
+            self.reject_rest,
             self.accept_rest,
         )
-        self.keys.addLayout(row(self._numbers_label, self._numbers, STRETCH, spacing=2))
+        other = key("T", "Open it and type another tag", "Another tag…", self._type_tag)
+        self.keys.addLayout(row(numbers_label, self._numbers, other, STRETCH, spacing=2))
         self.keys.addLayout(row(*hints, spacing=2))
 
     def _connect(self) -> None:
         window, state, board = self._window, self._state, self.board
         board.clicked.connect(self._click)
         board.swept.connect(lambda place: self._set(board.spots[place], "rejected"))
-        board.look_wanted.connect(self._look)
         board.number_pressed.connect(self._press_number)
         board.resized.connect(self._settling.start)
         self._settling.timeout.connect(self._refit)
@@ -134,7 +139,7 @@ class ReviewPage(Page):
             Command(
                 "tags.review",
                 "Review the likeliest untagged images",
-                lambda: self.review(state.filter.tag if window.page is not self else self._chosen),
+                lambda: self.review(self._chosen if window.page is self else self._tag_shown()),
                 "Tags",
                 20,
                 "Ctrl+E",
@@ -143,6 +148,11 @@ class ReviewPage(Page):
                 toolbar="Review",
             )
         )
+
+    def _tag_shown(self) -> int | None:
+        """The one that is chosen in the sidebar, or else typed in the search box."""
+        sought = tag_sought(self._state.filter, self._state.vocabulary)
+        return self._state.filter.tag or (sought[0] if sought else None)
 
     def _plan(self) -> Callable[[], tuple[reviewing.Page | None, float]]:
         # Until it is shown, the board does not know how much room it has.
@@ -204,8 +214,10 @@ class ReviewPage(Page):
         if not (self.page and tag):
             return
         advice = "Click the wrong ones, then press Enter."
-        if self.page.offers[0].lead < reviewing.FAINT:
+        if long_shots := self.page.offers[0].lead < reviewing.FAINT:
             advice = "These are long shots. Press Y on the right ones, then Shift+Enter."
+        self.accept_rest.primary, self.reject_rest.primary = not long_shots, long_shots
+        self.reject_rest.update()
         self.title.setText(f"{readable(tag.path)}?")
         self.note.setText(f"{advice}  {self._progress()}")
         rest = sum(spot not in self.marks for spot in self.board.spots)
@@ -230,7 +242,6 @@ class ReviewPage(Page):
         self.choice.setCurrentIndex(max(self.choice.findData(self._chosen), 0))
         self.choice.view().setMinimumWidth(self.choice.view().sizeHintForColumn(0) + 30)
         keys = number_keys(vocabulary)
-        self._numbers_label.setText("Point at one and press its tag:" if keys else "")
         refill(
             self._numbers,
             (KeyHint(str(k), tag.name, partial(self._press_number, k)) for k, tag in keys.items()),
@@ -264,8 +275,9 @@ class ReviewPage(Page):
         else:
             self._window.status.say("To give a tag that key, right-click the tag on the left.")
 
-    def _look(self) -> None:
-        self._state.open(self.board.current, self.board.spots)
+    def _type_tag(self) -> None:
+        self.board.look()
+        self._window.commands.run("tags.add")
 
     def _finish(self, rest: Mark) -> None:
         page, board = self.page, self.board

@@ -2,9 +2,11 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from desktop_app.catalog.tags import Tag
 from desktop_app.library import curating
+from desktop_app.ui.pages.map import colours_of
 from desktop_app.ui.pages.map_geometry import inside, place_pictures
-from tests.ui.driving import LEFT, NO_KEY
+from tests.ui.driving import CONTROL, LEFT, NO_KEY
 
 
 def lasso(user, view, corners):
@@ -30,6 +32,24 @@ def test_a_lasso_selects_what_it_holds_for_tagging_and_the_map_takes_the_colour(
     assert [entry.text() for entry in page.legend.widgets] == ["fat  8", "Untagged  16"]
     user.click(page.legend.widgets[1])
     assert len(user.state.selection) == 16
+
+
+def test_a_selection_is_seen_as_thumbnails_and_a_stray_left_out(user):
+    user.press("Ctrl+M")
+    chosen = user.grid.ids[[1, 2, 9]]
+    user.app.pages.map.view.picked.emit(chosen)
+    user.press("Return")
+    assert user.grid.isVisible() and user.grid.ids.tolist() == chosen.tolist()
+    user.click_image(2, CONTROL)
+    user.tag("fat")
+    assert [user.tags_of(position) for position in range(3)] == [["fat"], ["fat"], []]
+    user.choose("All images")
+    assert len(user.grid.ids) == 24
+
+
+def test_a_new_tag_leaves_the_colours_of_the_others():
+    old, new = Tag(1, None, "z", "z", None, False, None), Tag(2, None, "a", "a", None, False, None)
+    assert colours_of([new, old])[1] == colours_of([old])[0]
 
 
 def test_pointing_shows_an_image_and_a_click_finds_its_like(user):

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from desktop_app.library import browsing, curating, reviewing, vocabulary
 from desktop_app.ui.pages import board
+from desktop_app.ui.pages.review import number_keys
 from tests.catalogs import tag_id
 
 
@@ -161,3 +162,29 @@ def test_a_tag_is_chosen_from_the_list(user, review):
     review.choice.activated.emit(place)
     user.settle()
     assert review.page.tag == tag_id(user.library, "glands")
+
+
+def test_a_new_kind_is_typed_in_the_viewer_and_the_number_keys_stay(user, review):
+    first, second = review.board.spots[:2]
+    keys = number_keys(user.state.vocabulary)
+    user.press("T")
+    assert user.state.query.examples == (first,)
+    user.type("brown fat")
+    user.press("Return", "PgDown")
+    assert user.state.query.examples == (second,)
+    user.press("Esc")
+    assert answers(user) == {(first.item, "brown fat"): "typed"}
+    assert first not in review.board.spots
+    assert number_keys(user.state.vocabulary).items() > keys.items()
+
+
+def test_a_tag_in_the_search_box_is_the_one_reviewed(user):
+    user.tag_most()
+    user.search("lymphocytes")
+    user.press("Ctrl+E")
+    review = look(user)
+    assert review.choice.currentText() == "lymphocytes" and review.accept_rest.primary
+
+
+def test_on_a_page_of_long_shots_rejecting_is_what_stands_out(review):
+    assert review.reject_rest.primary and not review.accept_rest.primary

@@ -1,34 +1,28 @@
-"""What the grid shows for a filter."""
+"""The items that a filter lists, followed if need be by those that probably have its tag."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from desktop_app.catalog import tags
-from desktop_app.catalog.filters import Filter, Order
+from desktop_app.catalog.filters import Filter
 from desktop_app.library import browsing, reviewing
 from desktop_app.library.library import Library
-from desktop_app.ui.state import NO_IDS, Ids
-from desktop_app.ui.tiles import typical_aspect
 
-_SHAPE_SAMPLE = 25
+Ids = NDArray[np.int64]
+NO_IDS: Ids = np.zeros(0, np.int64)
 
 
 class Listing(NamedTuple):
     filter: Filter
     ids: Ids = NO_IDS
     matches: int = 0
-    aspect: float = 1.0
     # Untagged images that probably show the tag sought. They end the list, and hold still in it.
     guesses: Ids = NO_IDS
     # Those of them that have not been given the tag since.
     unconfirmed: Ids = NO_IDS
-
-
-def scope_of(filter: Filter) -> Filter:
-    """The sidebar entry that a filter lies within."""
-    return replace(filter, text="", order=Order.IMPORTED)
 
 
 def tag_sought(filter: Filter, vocabulary: tags.Vocabulary) -> tuple[int, Filter] | None:
@@ -62,5 +56,4 @@ def read_again(library: Library, before: Listing, selected: Ids) -> Listing:
 def _listing(library: Library, filter: Filter, guesses: Ids) -> Listing:
     found = browsing.item_ids(library, filter)
     ids = np.concatenate([found[~np.isin(found, guesses)], guesses])
-    aspect = typical_aspect(browsing.items(library, ids[:_SHAPE_SAMPLE]).values())
-    return Listing(filter, ids, len(found), aspect, guesses, guesses[~np.isin(guesses, found)])
+    return Listing(filter, ids, len(found), guesses, guesses[~np.isin(guesses, found)])
