@@ -123,14 +123,14 @@ class DuplicatesPage(Page):
         self.show_body()
         self.note.setText(
             f"{counted(len(comparison.queue), 'pair')}, closest first. The one you keep gains the "
-            "other's tags. The other goes to Removed; its file is not touched."
+            "other's tags, note and regions. The other goes to Removed; its file is not touched."
         )
         self._describe()
 
     def _describe(self) -> None:
         state = self._state
         for side, item, image in zip(self.sides, self.shown.items, self.shown.images, strict=False):
-            tags = [readable(state.vocabulary[t].path) for t in item.tags if t in state.vocabulary]
+            tags = [readable(tag.path) for tag in state.vocabulary.values() if tag.id in item.tags]
             facts = f"{item.width:,} × {item.height:,} px", state.case_title(item)
             texts = (
                 state.name_of(item),

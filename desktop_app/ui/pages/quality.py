@@ -1,5 +1,6 @@
 """How well is it doing? The catalog's own tags, held back and guessed again, in plain words."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
@@ -15,8 +16,9 @@ from desktop_app.wording import counted
 
 OPTIMISTIC = (
     "These figures are optimistic. Cases are unknown or too few, so an image may be finding "
-    "others from the same patient or shoot. Set cases (select images and press C) for a fair test."
+    "others from the same patient or shoot. Set cases (Edit › Set case) for a fair test."
 )
+_NEARLY_ALL = 0.9
 _COLUMNS = {
     "Tag": "",
     "Images": "Tagged one by one or imported. Tags accepted in bulk are not counted as truth.",
@@ -53,7 +55,7 @@ class QualityPage(Page):
         body = frame("canvas")
         super().__init__(window, "How well is it doing?", "chart-line", body)
         self.evaluation: Evaluation | None = None
-        self.warning = label(OPTIMISTIC, "warning", wrap=True)
+        self.warning = label(role="warning", wrap=True)
         self.figures = [Figure() for _ in range(3)]
         self.table = self._make_table()
         self.plot: QWidget | None = None
@@ -101,7 +103,8 @@ class QualityPage(Page):
             f"Measured on {counted(evaluation.examples, 'tagged image')}{cases}. "
             f"Each was {held}, and treated as new."
         )
-        self.warning.setVisible(evaluation.optimistic)
+        self.warning.setText("\n".join(self._warnings(evaluation)))
+        self.warning.setVisible(bool(self.warning.text()))
         similar, first, found = self.figures
         similar.say(
             f"{10 * best.p_at_10:.1f} of 10",
@@ -123,6 +126,17 @@ class QualityPage(Page):
         self.table.setColumnHidden(2, not evaluation.cases)
         self._draw_curve()
         self.show_body()
+
+    def _warnings(self, evaluation: Evaluation) -> Iterator[str]:
+        if evaluation.optimistic:
+            yield OPTIMISTIC
+        known, most = self._state.vocabulary, _NEARLY_ALL * evaluation.examples
+        common = [t.tag_id for t in evaluation.tags if t.examples >= most and t.tag_id in known]
+        if common:
+            yield (
+                f"Nearly every image is tagged {', '.join(known[id].name for id in common)}, which "
+                "flatters the percentages. Right-click such a tag and choose Filter only."
+            )
 
     def _line(self, tag: TagQuality) -> QTreeWidgetItem:
         known = self._state.vocabulary

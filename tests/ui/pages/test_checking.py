@@ -30,6 +30,15 @@ def test_one_key_answers_a_doubt_and_undo_brings_it_back(user, doubts, key, tags
     assert user.tags_of(7) == ["glands"] and doubts.queue[0] == first
 
 
+def test_enter_keeps_every_tag_that_is_shown_in_one_undo(user, doubts):
+    shown = doubts.queue
+    user.wait(lambda: all(map(doubts.board.is_seen, doubts.board.spots)))
+    user.press("Return")
+    assert "No more doubts" in user.texts() and user.tags_of(7) == ["glands"]
+    user.press("Ctrl+Z")
+    assert doubts.queue == shown
+
+
 def test_near_duplicates_are_settled_a_pair_at_a_time(user, tmp_path):
     original = user.item(0)
     Image.open(original.path).save(tmp_path / "P01 copy.png")
@@ -70,3 +79,11 @@ def test_without_cases_quality_is_called_optimistic(user):
     user.answer("Set case", "")
     user.choose("How well is it doing?")
     assert OPTIMISTIC in user.texts()
+
+
+def test_a_tag_on_every_image_is_said_to_flatter(user):
+    user.tag_most()
+    user.press("Ctrl+A")
+    user.tag("H&E")
+    user.choose("How well is it doing?")
+    assert "Nearly every image is tagged H&E," in user.texts()
