@@ -72,6 +72,7 @@ def run(catalog: Path, folders: list[Path]) -> int:
     app.setApplicationName("Slidekin")
     QApplication.setDesktopFileName("slidekin")
     theme.apply(str(user_settings().value("theme", "system")))
+    QApplication.setWindowIcon(theme.app_icon())
     favour_painting()
     session = _start(catalog, folders)
     sys.excepthook = lambda kind, error, trace: session.controllers.errors.report(error)

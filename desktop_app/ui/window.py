@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from desktop_app.library.library import Library
-from desktop_app.ui import theme
 from desktop_app.ui.commands import Commands
 from desktop_app.ui.previews import Previews
 from desktop_app.ui.sidebar import Sidebar
@@ -147,7 +146,6 @@ class Window(QMainWindow):
         event.accept()
 
     def _lay_out(self) -> None:
-        self.setWindowIcon(theme.app_icon())
         self.setAcceptDrops(True)
         self.setStatusBar(self.status)
         bar = row(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QRadioButton
 from desktop_app.catalog.filters import Filter
 from desktop_app.errors import NotSetUp
 from desktop_app.features.store import weights_path
-from desktop_app.library import encoders, importing, indexing
+from desktop_app.library import browsing, encoders, importing, indexing
 from desktop_app.library.library import Library
 from desktop_app.library.sample.sections import draw_field
 from desktop_app.ui.status_bar import time_left
@@ -75,6 +75,14 @@ def test_folders_dropped_together_can_each_be_a_case(start, catalog, folder):
     assert preview.cases.text() == "2 cases: P01, P02."
     user.answer("Import")
     assert [user.item(at).case for at in range(4)] == ["P01", "P01", "P02", "P02"]
+
+
+def test_a_later_import_shows_its_own_images(start, catalog, folder):
+    user = start(catalog, [folder / "fat" / "P01"])
+    user.drop(folder / "fat" / "P02")
+    user.answer("Import")
+    user.wait(lambda: user.sidebar()["All images"] == 4)
+    assert [browsing.item(user.library, id).path.parent.name for id in user.grid.ids] == ["P02"] * 2
 
 
 def test_nothing_is_downloaded_unasked_and_a_failure_offers_dct(

@@ -250,6 +250,8 @@ def test_no_key_has_two_meanings_at_once_on_any_page(user):
 def test_every_shortcut_is_on_the_sheet_and_in_the_manual(user):
     user.press("F1")
     sheet = user.dialog().findChild(QTreeWidget)
+    (skip,) = sheet.findItems("Skip the pair for now", Qt.MatchFlag.MatchRecursive)
+    assert skip.parent().text(0).endswith("Near duplicates"), "a page's keys are under its name"
     manual = MANUAL.read_text(encoding="utf-8").splitlines()
     for command in user.window.commands:
         if command.shortcut:

@@ -108,13 +108,28 @@ class Importer(QObject):
             outcome = importing.add(self._library, paths, rules, report)
             if table:
                 outcome.problems += tables.import_entries(self._library, *table).problems
+            folders.extend(importing.canonical(path) for path in paths if path.is_dir())
             return outcome
 
-        if self._window.state.filter != Filter():
-            self._window.state.set_filter(Filter())
-        self._scan("Adding images", work)
+        def show_folder() -> None:
+            """After all the older images, the new ones would be out of sight."""
+            undisturbed = state.filter == Filter() and state.current == current and not state.opened
+            if had_images and undisturbed and len(folders) == len(paths) == 1:
+                state.set_filter(Filter(folder=folders[0]))
 
-    def _scan(self, title: str, work: Callable[[Report], Outcome], quiet: bool = False) -> None:
+        state, folders = self._window.state, list[Path]()
+        if state.filter != Filter():
+            state.set_filter(Filter())
+        current, had_images = state.current, state.summary and not self._is_empty()
+        self._scan("Adding images", work, then=show_folder)
+
+    def _scan(
+        self,
+        title: str,
+        work: Callable[[Report], Outcome],
+        quiet: bool = False,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
         window = self._window
 
         def finish(outcome: Outcome) -> None:
@@ -126,6 +141,7 @@ class Importer(QObject):
             else:
                 self._indexer.resume()
                 window.status.say(f"{counted(outcome.done, 'file')} found")
+            then()
             if outcome.problems:
                 heading = f"{counted(len(outcome.problems), 'problem')} with folders or table rows"
                 listing = partial(list_problems, window, heading, outcome.problems)

@@ -18,11 +18,11 @@ _CANVAS_KEYS = {
 
 
 def shortcuts(commands: Commands) -> dict[str, dict[str, list[str]]]:
-    """For each menu, the keys of its commands by their title."""
-    menus: dict[str, dict[str, list[str]]] = {name: {} for name in (*MENUS, "Other")}
+    """For each menu and submenu, the keys of its commands by their title."""
+    menus: dict[str, dict[str, list[str]]] = {name: {} for name in MENUS}
     for command in commands:
         if command.shortcut:
-            titles = menus[command.menu.split("/")[0] or "Other"]
+            titles = menus.setdefault(command.menu.replace("/", " ▸ ") or "Other", {})
             titles.setdefault(command.title.rstrip("…"), []).append(command.keys_text)
     return {name: titles for name, titles in menus.items() if titles}
 
@@ -107,6 +107,7 @@ class Desktop(QObject):
         sheet.setIndentation(12)
         sheet.setAccessibleName("Keyboard shortcuts")
         sheet.setProperty("role", "panel")
+        sheet.ensurePolished()  # Or the rows are measured without the theme's padding.
         bold = sheet.font()
         bold.setBold(True)
         for menu, titles in (shortcuts(self._window.commands) | _CANVAS_KEYS).items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QDir, Qt
+from PySide6.QtCore import QDir, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -12,12 +12,23 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QPlainTextEdit,
+    QToolButton,
     QWidget,
 )
 
+from desktop_app.ui import theme
 from desktop_app.ui.widgets.plain import STRETCH, Part, button, column, label, row
 
 Answers = Mapping[str, Callable[[], object]]
+
+_FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "view-list-outline",
+}
 
 
 class Dialog(QDialog):
@@ -176,5 +187,19 @@ def _file_dialog(
     if dialog.directory().absolutePath() == QDir.currentPath():
         dialog.setDirectory(QDir.home())
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _dress(dialog)
     dialog.fileSelected.connect(lambda path: chosen(Path(path)))
     return dialog
+
+
+def _dress(dialog: QFileDialog) -> None:
+    """Qt's own dialog, used where the desktop has none, has black arrows and lists no drives."""
+    for name, icon in _FILE_DIALOG_ICONS.items():
+        if not (tool := dialog.findChild(QToolButton, name)):
+            return
+        tool.setIcon(theme.icon(icon, "text"))
+    kind, user = QStandardPaths.StandardLocation, Path.home().name
+    usual = kind.DesktopLocation, kind.DocumentsLocation, kind.PicturesLocation
+    places = [*map(QStandardPaths.writableLocation, usual), "/media", f"/run/media/{user}", "/mnt"]
+    urls = [QUrl.fromLocalFile(place) for place in places if QDir(place).exists()]
+    dialog.setSidebarUrls(list(dict.fromkeys([*dialog.sidebarUrls(), *urls])))
