@@ -17,7 +17,9 @@ def to_bytes(rows: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.fl
 
 
 def from_bytes(codes: NDArray[np.int8], scales: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.multiply(codes, scales[:, None], dtype=np.float32)
+    rows = codes.astype(np.float32)
+    rows *= scales[:, None]
+    return rows
 
 
 def stacked(parts: Sequence[Views]) -> Views:

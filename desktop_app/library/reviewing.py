@@ -26,8 +26,8 @@ from desktop_app.library.sampling import holds
 from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Subject
 from desktop_app.search.ranking import Ranking
 from desktop_app.search.ranking import page as best_hits
+from desktop_app.search.shortlist import Probe
 from desktop_app.search.table import Rows, Table
-from desktop_app.vectors import stacked
 
 MOST_PROBABLE = 2000
 # No slide gives more than this share of a page.
@@ -225,7 +225,7 @@ class _Review:
         known, model = self._known, self._known.model(subject)
         runs = known.runs(table, items)
         return known.candidates(
-            table, runs, lambda: stacked([model.tag_probe(c) for c in self._columns.tolist()]), each
+            table, runs, lambda: [Probe(model.tag_probe(int(c)), each) for c in self._columns], each
         )
 
     def _ranked(

@@ -16,9 +16,8 @@ from desktop_app.learning.model import Rows as Described
 from desktop_app.search import sieve
 from desktop_app.search.index import Index, Subject
 from desktop_app.search.scorer import Scorer
-from desktop_app.search.shortlist import shortlist
+from desktop_app.search.shortlist import Probe, shortlist
 from desktop_app.search.table import Rows, Table
-from desktop_app.vectors import Views
 
 # Up to this many rows are all scored; of more, only a short list is.
 ALL_SCORED = 6000
@@ -72,12 +71,12 @@ class Knowledge:
         return rows[self._live["wholes"][rows]]
 
     def candidates(
-        self, table: Table, runs: NDArray[np.bool_], probes: Callable[[], Views], each: int
+        self, table: Table, runs: NDArray[np.bool_], probes: Callable[[], list[Probe]], most: int
     ) -> Rows:
-        """Every row of a few runs; of many, the `each` best for each probe, or all if that is 0."""
-        if not each or table.count(runs) <= max(ALL_SCORED, each):
+        """Every row of a few runs, or if `most` is 0; of many, the best for each probe."""
+        if not most or table.count(runs) <= max(ALL_SCORED, most):
             return table.rows_of(runs)
-        return shortlist(table, self._segments[table.stem.name], runs, probes(), each)
+        return shortlist(table, self._segments[table.stem.name], runs, probes())
 
     def described(self, subject: Subject, table: Table, rows: Rows) -> Described:
         learned, views = self.learned[subject], table.views(rows, self.index.table(subject).widths)

@@ -1,8 +1,10 @@
 """The second stage of a search: scoring candidates exactly, and making a page of the best."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +17,13 @@ from desktop_app.learning.model import Rows as Described
 from desktop_app.learning.steering import steer, steering_probe
 from desktop_app.search.index import Subject
 from desktop_app.search.knowledge import Knowledge
+from desktop_app.search.shortlist import Probe
 from desktop_app.search.table import Table
-from desktop_app.vectors import Views, stacked
+from desktop_app.vectors import Views
 
-SHORTLIST = 300
+# Rows that look alike, and for each likely tag a share as many again that also show it.
+SHORTLIST, _TAG_SHARE = 300, 1 / 4
+_SAFE_DEPTH, _DEEPER = 0.7, 5
 _LIKELY_TAGS, _LIKELY = 3, 0.15
 _EVERYWHERE = np.array([[0, 0, 2**62, 2**62]])
 
@@ -45,13 +50,12 @@ class Wish:
             return model.score(self.liked, candidates, self.method, self.appearance)
         return steer(model, self.liked, self.disliked, candidates, self.method, self.appearance)
 
-    def probes(self, model: Model) -> Views:
-        """For rows that look alike, and for each likely tag, rows that look alike and show it."""
+    def probes(self, model: Model, most: int) -> list[Probe]:
         looks = steering_probe(model, self.liked.views, self.disliked.views)
         chances = model.chances(self.liked).mean(axis=0) * (self.method != "visual")
         likely = [column for column in largest(chances, _LIKELY_TAGS) if chances[column] > _LIKELY]
         tags = [_sum_of_directions(looks, model.tag_probe(column)) for column in likely]
-        return stacked([looks, *tags])
+        return [Probe(looks, most), *(Probe(tag, math.ceil(most * _TAG_SHARE)) for tag in tags)]
 
 
 class Ranking(NamedTuple):
@@ -72,12 +76,21 @@ def rank(
     known: Knowledge, subject: Subject, pools: Sequence[Pool], wish: Wish, top: int
 ) -> Ranking:
     """At least the `top` best, or every row if that is 0."""
-    model, each = known.model(subject), max(SHORTLIST, 3 * top) if top else 0
-    found = [(t, known.candidates(t, runs, lambda: wish.probes(model), each)) for t, runs in pools]
+    model, first = known.model(subject), max(SHORTLIST, 3 * top) if top else 0
+    probes = cache(partial(wish.probes, model))
+    for most in first, _DEEPER * first:
+        found = [(t, known.candidates(t, runs, partial(probes, most), most)) for t, runs in pools]
+        candidates = joined([known.described(subject, table, rows) for table, rows in found])
+        scores = wish.scores(model, candidates) if len(candidates) else np.zeros(0, np.float32)
+        if len(candidates) == sum(table.count(runs) for table, runs in pools):
+            break
+        # If some of the best only just made the short list, better ones may have missed it.
+        probe = probes(most)[0].views
+        looks = np.sum([candidates.views[name] @ probe[name][0] for name in probe], axis=0)
+        if np.sum(looks > looks[largest(scores, top)].min(initial=np.inf)) < _SAFE_DEPTH * most:
+            break
     items = np.concatenate([table.items[table.run_of(rows)] for table, rows in found])
     rects = np.concatenate([table.rects(rows) for table, rows in found])
-    candidates = joined([known.described(subject, table, rows) for table, rows in found])
-    scores = wish.scores(model, candidates) if len(items) else np.zeros(0, np.float32)
     return Ranking(items, rects, scores).sorted()
 
 

@@ -3,7 +3,7 @@
 They come in segments, each a file named for the rows that it covers. Only the last one grows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -46,13 +46,15 @@ def segments(table: Table) -> list[Segment]:
 
 
 def sift(
-    table: Table, parts: list[Segment], allowed: NDArray[np.bool_], probes: Views, each: int
-) -> Rows:
-    """Roughly the best allowed rows for each probe, with -1 where too few were found."""
+    table: Table,
+    parts: list[Segment],
+    allowed: NDArray[np.bool_],
+    probes: Sequence[tuple[Views, int]],
+) -> list[Rows]:
+    """For each probe, roughly the best allowed rows, up to its number."""
     import faiss
 
     faiss.omp_set_num_threads(1)
-    queries = _joined(table, probes, power=-1)
     share = np.count_nonzero(allowed) / len(allowed)
     looked_at = max(_LISTS_LOOKED_AT, _ROWS_LOOKED_AT / parts[-1].end) / share
     bits = np.packbits(allowed, bitorder="little")
@@ -60,10 +62,14 @@ def sift(
     settings = faiss.SearchParametersIVF(
         sel=selector, nprobe=int(parts[0].lists.nlist * min(1, looked_at)) + 1
     )
-    scores, rows = zip(
-        *(part.lists.search(queries, each, params=settings) for part in parts), strict=True
-    )
-    return np.take_along_axis(np.hstack(rows), largest(np.hstack(scores), each), axis=1)
+    found = []
+    for views, wanted in probes:
+        query = _joined(table, views, power=-1)
+        answers = [part.lists.search(query, wanted, params=settings) for part in parts]
+        scores, rows = (np.hstack(column)[0] for column in zip(*answers, strict=True))
+        best = rows[largest(scores, wanted)]
+        found.append(best[best >= 0])
+    return found
 
 
 def extend(table: Table, report: Report) -> None:

@@ -102,6 +102,15 @@ class Table:
             for name in names or self.widths
         }
 
+    def products(self, rows: Rows, probes: Views) -> NDArray[np.float32]:
+        """For each probe and row, their inner products summed over the views."""
+        picked = self.rows.take(rows)
+        parts = [
+            probe @ picked[name]["codes"].astype(np.float32).T * picked[name]["scale"]
+            for name, probe in probes.items()
+        ]
+        return np.sum(parts, axis=0)
+
     def rects(self, rows: Rows) -> NDArray[np.int64]:
         sides = self.runs["side"][self.run_of(rows)]
         return np.column_stack([self.rows["corner"][rows], sides, sides])

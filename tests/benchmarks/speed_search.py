@@ -22,7 +22,7 @@ from tests.benchmarks.slides import Bench, PeakMemory, Row, alone
 from tests.benchmarks.speed_import import command, fresh
 from tests.real_data import DATA
 
-CLICKS, RECALLED = 60, 25
+CLICKS, RECALLED = 60, 200
 
 
 def milliseconds(seconds):
@@ -89,7 +89,7 @@ def large_searches(work, _):
         catalog, judged = large_catalogs.built(work, "tiles", count), count == 1_000_000
         ours, scoped, filtered, memory = alone(_search_times, catalog)
         peer, recall = alone(_exact_search, catalog)
-        versus = f"{peer / np.median(ours):.1f}× faster than exact FAISS ({1000 * peer:.1f} ms)"
+        versus = f"{peer / np.median(ours):.1f}× the speed of exact FAISS ({1000 * peer:.1f} ms)"
         size = f"{count:,} tiles"
         yield Row(f"Click to ranked page, {size}", f"{milliseconds(ours)}, {versus}", "4×" * judged)
         yield Row(f"Recall@20 against the exact ranking, {size}", f"{recall:.3f}", "0.98" * judged)

@@ -4,7 +4,7 @@ import pytest
 from desktop_app.learning.arrays import unit
 from desktop_app.progress import silent
 from desktop_app.search import sieve
-from desktop_app.search.shortlist import best_rows, shortlist
+from desktop_app.search.shortlist import Probe, best_rows, shortlist
 from desktop_app.search.table import Table, row_type
 
 WIDTHS = {"texture": 60, "colour": 5}
@@ -43,11 +43,21 @@ def spans(table):
 def test_the_lists_find_nearly_all_that_reading_every_row_finds(table, every):
     table = grown(table, 100)
     runs = np.arange(len(table.runs)) % every == 0
-    probes = table.views(np.array([0, 2600, 3010]))
-    probes["colour"] *= 0.15  # A model gives colour a minor share.
-    listed = shortlist(table, sieve.segments(table), runs, probes, each=40)
+    probes = [table.views(np.array([row])) for row in (0, 2600, 3010)]
+    for probe in probes:
+        probe["colour"] *= 0.15  # A model gives colour a minor share.
+    listed = shortlist(table, sieve.segments(table), runs, [Probe(p, 40) for p in probes])
     assert runs[table.run_of(listed)].all() and 3010 in listed
-    assert np.isin(best_rows(table, table.rows_of(runs), probes, each=10), listed).mean() >= 0.9
+    exact = best_rows(table, table.rows_of(runs), [Probe(p, 10) for p in probes])
+    assert np.isin(exact, listed).mean() >= 0.9
+
+
+def test_each_probe_gets_its_own_number_of_the_best_rows(table):
+    rows = np.arange(len(table))
+    views, probes = table.views(rows), [Probe(table.views(rows[n : n + 1]), n) for n in (30, 4)]
+    scores = [sum(views[name] @ p.views[name][0] for name in WIDTHS) for p in probes]
+    best = {*np.argsort(-scores[0])[:30], *np.argsort(-scores[1])[:4]}
+    assert best_rows(table, rows, probes).tolist() == sorted(best)
 
 
 def test_new_rows_leave_the_full_segments_alone(table):
