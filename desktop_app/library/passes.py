@@ -3,8 +3,9 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ TILES_A_JOB = 64
 _SAVE_EVERY_SECONDS = 0.4
 
 Ids = NDArray[np.int64]
+# By item id.
+Failures = dict[int, Unreadable]
 
 
 class Part(NamedTuple):
@@ -79,10 +82,17 @@ class Passes:
         """Enough items at a time to keep every worker busy, but no archive's worth of plans."""
         at_once = 8 * self.workers.count
         stage = "Indexing slide tiles" if depth == Depth.COARSE else "Indexing in detail"
+        before = planned = 0
         for start in range(0, len(ids), at_once):
             group = list(browsing.each_item(self.library, ids[start : start + at_once]))
-            which = f" ({start + 1:,}–{start + len(group):,} of {len(ids):,})"
-            self._tile(group, depth, stage + which if len(ids) > at_once else stage)
+            failed: Failures = {}
+            parts = self._plan(group, depth, failed, partial(self.report, stage, before, planned))
+            tiles = sum(len(part.rects) for part in parts)
+            # The items still to be planned are taken to be like those so far.
+            planned = (before + tiles) * len(ids) // (start + len(group))
+            for done in self._tile(group, parts, depth, failed):
+                self.report(stage, before + done, planned)
+            before += tiles
 
     def _inspect(
         self, items: Iterator[Item], at_once: int
@@ -105,21 +115,27 @@ class Passes:
         if suspects:
             yield from self._inspect(iter(suspects), at_once=1)
 
-    def _tile(self, group: list[Item], depth: Depth, stage: str) -> None:
-        card, vectors = self.encoding.card, self.encoding.vectors
+    def _plan(
+        self, group: list[Item], depth: Depth, failed: Failures, heartbeat: Callable[[], None]
+    ) -> list[Part]:
         parts: list[Part] = []
-        failed: dict[int, Unreadable] = {}
         plans = ((item, (item.path, item.mpp, depth == Depth.FINE)) for item in group)
         for planned in self.workers.map(jobs.plan, plans):
-            self.report(stage, 0, 0)
+            heartbeat()
             for item, scales in planned:
                 if isinstance(scales, Unreadable):
                     failed[item.id] = scales
                 else:
                     parts += parts_left(self.encoding, item, scales)
+        return parts
 
+    def _tile(
+        self, group: list[Item], parts: list[Part], depth: Depth, failed: Failures
+    ) -> Iterator[int]:
+        """Yields the number of tiles done, several times a second."""
+        card, vectors = self.encoding.card, self.encoding.vectors
         damaged: Counter[int] = Counter()
-        done, total, began = 0, sum(len(part.rects) for part in parts), time.monotonic()
+        done, began = 0, time.monotonic()
         tasks = ((p, (p.item.path, p.rects, card)) for p in parts if p.item.id not in failed)
         for ready in self.workers.map(jobs.encode, tasks):
             for (item, number, rects), result in ready:
@@ -130,10 +146,10 @@ class Passes:
                 damaged[item.id] += len(rects) - len(result[0])
                 if len(result[0]):
                     vectors.put([Batch(item.id, item.content, int(rects[0, 2]), number, *result)])
-            self.report(stage, done, total)
+            yield done
         vectors.put([], [(tiling_of(i.content, i.mpp), depth) for i in group if i.id not in failed])
-        if total > 20 * TILES_A_JOB and not failed:
-            rate = total / (time.monotonic() - began)
+        if done > 20 * TILES_A_JOB and not failed:
+            rate = done / (time.monotonic() - began)
             self.library.catalog.set_setting(pace_setting(card), rate)
         with self.library.catalog.writing(Change.ITEMS) as db:
             for item in group:

@@ -176,3 +176,16 @@ def test_files_encoded_together_get_the_vectors_that_they_get_alone(empty, tmp_p
         [alone] = jobs.inspect([(path, None)], encoding.card)
         together = stored[item_named(empty, path.name).id]
         np.testing.assert_allclose(together["colour"], alone.views["colour"], atol=0.01)
+
+
+def test_progress_runs_once_over_all_the_slides_however_many(empty, tmp_path, monkeypatch):
+    monkeypatch.setattr(devices, "worker_count", lambda card: 1)
+    for number in range(10):
+        write_svs(tmp_path / f"{number}.svs", np.roll(tissue(448, 448), number, axis=0))
+    importing.add(empty, list(tmp_path.glob("*.svs")))
+    reports = []
+    indexing.index(empty, lambda *report: reports.append(report))
+
+    done, totals = zip(*(r[1:] for r in reports if "tiles" in r[0] and r[1]), strict=True)
+    assert list(done) == sorted(done)
+    assert set(totals) == {done[-1]} == {len(tile_rects(empty))}
