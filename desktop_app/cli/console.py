@@ -34,11 +34,13 @@ def say(message: str) -> None:
 
 
 def print_line(*columns: str, separator: str = "\t") -> None:
-    print(*map(_printable, columns), sep=separator)
+    print(separator.join(map(_printable, columns)))
 
 
 def _printable(text: str) -> str:
     """A name may hold line breaks, or codes that a terminal would obey."""
+    if text.isprintable():
+        return text
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda code: repr(code[0])[1:-1], text)
 
 

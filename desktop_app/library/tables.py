@@ -132,7 +132,7 @@ class _Finder:
                 return next(iter(fitting))
         if endings:
             raise SlidekinError(f"the catalog has {given.name}, but not in the folder of {text}.")
-        raise SlidekinError(f"no file in the catalog is {text}.")
+        raise SlidekinError(f"no file in the catalog is called {text}.")
 
     def _read_endings(self, name: str) -> dict[tuple[str, ...], set[int]]:
         """The items with that file name or stem, under each run of the folders above them."""
