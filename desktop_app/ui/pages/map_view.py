@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPixmap,
     QPolygonF,
     QWheelEvent,
 )
@@ -46,6 +47,7 @@ class MapView(QWidget):
         self._selected = np.zeros(0, bool)
         self._with_pictures = True
         self._pictured: dict[tuple, dict[int, Points]] = {}
+        self._dotted: dict[tuple, QPixmap] = {}
         self._zoom, self._centre = 1.0, np.full(2, 0.5)
         self.hovered: int | None = None
         self._lasso: list[QPointF] = []
@@ -71,7 +73,7 @@ class MapView(QWidget):
         self.select(NO_IDS)
 
     def select(self, ids: Ids) -> None:
-        self._selected = np.isin(self.items, ids)
+        self._selected, self._dotted = np.isin(self.items, ids), {}
         self.update()
 
     def show_pictures(self, shown: bool) -> None:
@@ -89,9 +91,8 @@ class MapView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         points = self.points()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour("canvas"))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(points) < 6000)
-            self._paint_dots(painter, points)
+            painter.drawPixmap(0, 0, self._dots(points))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, offset in self._pictures(points).items():
                 middle = QPointF(*points[row] + offset).toPoint()
                 painter.setPen(theme.colour("faint"))
@@ -204,6 +205,20 @@ class MapView(QWidget):
         if view not in self._pictured:
             self._pictured = {view: place_pictures(points, self._size(), _PICTURE_SIDE)}
         return self._pictured[view]
+
+    def _dots(self, points: Points) -> QPixmap:
+        """Kept, as drawing thousands at each move of the mouse cuts the corners off a lasso."""
+        ratio, canvas = self.devicePixelRatio(), theme.colour("canvas")
+        view = (*self._size(), self._zoom, *self._centre, ratio, canvas.name())
+        if view not in self._dotted:
+            pixmap = QPixmap(self.size() * ratio)
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(canvas)
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(points) < 6000)
+                self._paint_dots(painter, points)
+            self._dotted = {view: pixmap}
+        return self._dotted[view]
 
     def _paint_dots(self, painter: QPainter, points: Points) -> None:
         def dots(which: NDArray[np.bool_], colour: QColor, size: float) -> None:

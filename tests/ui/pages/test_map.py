@@ -22,10 +22,13 @@ def test_a_lasso_selects_what_it_holds_for_tagging_and_the_map_takes_the_colour(
     fat = user.grid.ids[:8]
     user.press("Ctrl+M")
     page = user.app.pages.map
+    user.click(page.pictures)
     before = page.view.points()
     dots = before[np.isin(page.view.items, fat)]
     (left, top), (right, bottom) = dots.min(axis=0) - 6, dots.max(axis=0) + 6
+    unselected = page.view.grab().toImage()
     lasso(user, page.view, [(left, top), (right, top), (right, bottom), (left, bottom)])
+    assert page.view.grab().toImage() != unselected
     assert sorted(user.state.selection) == sorted(fat)
     user.tag("fat")
     assert user.sidebar()["fat"] == 8 and user.window.page is page
