@@ -3,6 +3,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
 from desktop_app.catalog.tags import Tag
+from desktop_app.library import tagging
 from desktop_app.ui.tags.chips import completions
 from desktop_app.ui.tags.suggestions import hit_rate_text
 from tests.ui.driving import CONTROL, SHIFT
@@ -141,3 +142,10 @@ def test_a_nested_tag_is_chosen_from_a_list_by_typing_its_own_name(user):
     QTest.keyClicks(user.dialog().findChild(QComboBox), "pap")
     user.answer("Apply")
     assert user.tags_of(1) == ["malignant::papillary"]
+
+
+def test_the_tag_field_stays_in_sight_among_many_tags(user):
+    user.press("Ctrl+A")
+    user.window.edit(tagging.add, user.state.targets(), "|".join(f"keyword {n}" for n in range(40)))
+    user.settle()
+    assert len(user.chips) == 40 and not user.tags_pane.field.visibleRegion().isEmpty()

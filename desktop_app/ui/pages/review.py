@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
 from desktop_app.catalog.changes import TEACHES, Change
 from desktop_app.catalog.filters import Shelf
@@ -19,6 +20,7 @@ from desktop_app.ui.pages.page import Page
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tags.chips import readable
 from desktop_app.ui.thumb import Thumb
+from desktop_app.ui.widgets.flow import Flow
 from desktop_app.ui.widgets.plain import STRETCH, QuietChoice, label, refill, row
 from desktop_app.ui.window import Window
 
@@ -91,13 +93,9 @@ class ReviewPage(Page):
     def _lay_out(self) -> None:
         self.title.setProperty("role", "title")
         self.choice = QuietChoice("Tag to review", [_ANY_TAG])
-        # A list with a scroll bar: the menu that Qt shows otherwise crawls through many tags.
-        self.choice.setStyleSheet("combobox-popup: 0")
         self.choice.setMaxVisibleItems(20)
-        self._examples, self._numbers = row(spacing=3), row(spacing=2)
+        self._examples, self._numbers = row(spacing=3), Flow()
         self._examples_label = label(role="muted")
-        numbers_label = label("Point at one and press its tag:", "muted")
-        numbers_label.setContentsMargins(6, 0, 4, 0)
         self.tools.addLayout(row(self._examples_label, self._examples, 10, self.choice))
         key, mark, finish = self.add_key, self._mark, self._finish
         self.accept_rest = key("Return | Enter", "Accept the rest", "", partial(finish, "bulk"))
@@ -111,6 +109,7 @@ class ReviewPage(Page):
             key("X", "Reject (or click it)", "Reject", partial(mark, "rejected")),
             key("Y", "Accept", "Accept", partial(mark, "accepted")),
             key("S", "Skip, without answering", "Skip", partial(mark, "passed")),
+            key("T", "Open it and type another tag", "Tag", self._type_tag),
             key("Space", "Look closer (or right-click it)", "Look closer", self.board.look),
             key("-", "Smaller pictures", "Smaller", partial(self._resize_by, -1)),
             key("+ | =", "Larger pictures", "Larger", partial(self._resize_by, 1)),
@@ -119,8 +118,7 @@ class ReviewPage(Page):
             self.reject_rest,
             self.accept_rest,
         )
-        other = key("T", "Open it and type another tag", "Another tag…", self._type_tag)
-        self.keys.addLayout(row(numbers_label, self._numbers, other, STRETCH, spacing=2))
+        self.keys.addWidget(self._numbers)
         self.keys.addLayout(row(*hints, spacing=2))
 
     def _connect(self) -> None:
@@ -242,10 +240,14 @@ class ReviewPage(Page):
         self.choice.setCurrentIndex(max(self.choice.findData(self._chosen), 0))
         self.choice.view().setMinimumWidth(self.choice.view().sizeHintForColumn(0) + 30)
         keys = number_keys(vocabulary)
-        refill(
-            self._numbers,
-            (KeyHint(str(k), tag.name, partial(self._press_number, k)) for k, tag in keys.items()),
-        )
+        hints: list[QWidget] = [
+            KeyHint(str(key), tag.name, partial(self._press_number, key))
+            for key, tag in keys.items()
+        ]
+        if hints:
+            hints.insert(0, label("Point at one and press its tag:", "muted"))
+            hints[0].setContentsMargins(6, 6, 4, 6)
+        self._numbers.replace(hints)
         self._describe()
 
     def _set(self, spot: Spot, mark: Mark | None) -> None:

@@ -50,15 +50,16 @@ class TagsPane(QScrollArea):
         self.buttons = row(spacing=0)
         self.trouble = label(role="warning", wrap=True)
         self.answers = Flow()
-        self.chips = Flow()
         self.field = TagField(lambda: state.vocabulary)
+        self.chips = Flow()
         self.note = NoteField()
         self.rejections = Flow()
         self.rejections.setToolTip(tooltip("Click to let it be suggested again"))
         self.suggested = column(spacing=6)
         heading = row(column(self.name, self.facts, spacing=0), self.buttons)
         heading.setStretch(0, 1)
-        parts = heading, self.trouble, self.answers, self.chips, self.field, self.note
+        # The field comes first, as a large selection has chips enough to fill the pane.
+        parts = heading, self.trouble, self.answers, self.field, self.chips, self.note
         below = self.suggested, self.rejections
         layout = column(*parts, 2, *below, STRETCH, margins=(14, 10, 14, 8), spacing=7)
         self.setWidget(frame("", layout))
