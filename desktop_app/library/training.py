@@ -18,7 +18,7 @@ from desktop_app.library.library import Encoding, Library
 from desktop_app.progress import Report, silent
 from desktop_app.search import arrays_file, sieve
 from desktop_app.search.arrays_file import Arrays
-from desktop_app.search.index import Index, Subject
+from desktop_app.search.index import Index, Subject, published_folder
 from desktop_app.search.knowledge import ALL_SCORED, Knowledge, Learned, Lessons, live_runs
 
 _RETUNE_RATIO = 1.25
@@ -108,6 +108,20 @@ def _adopt(encoding: Encoding, known: Knowledge | None) -> None:
 
 
 def _advance(
+    library: Library, encoding: Encoding, before: Knowledge | None, effort: Effort, report: Report
+) -> Knowledge | None:
+    """Another program may publish an index meanwhile, which deletes ours. Then we start again."""
+    while True:
+        published = published_folder(encoding.folder)
+        try:
+            return _advance_once(library, encoding, before, effort, report)
+        # As files vanish, in the words of the system, NumPy and FAISS.
+        except (OSError, ValueError, RuntimeError):
+            if published_folder(encoding.folder) == published:
+                raise
+
+
+def _advance_once(
     library: Library, encoding: Encoding, before: Knowledge | None, effort: Effort, report: Report
 ) -> Knowledge | None:
     revisions = {s: number for s, number in library.catalog.revisions().items() if s in TEACHES}

@@ -84,9 +84,7 @@ class Index:
     @classmethod
     def published(cls, root: Path) -> "Index | None":
         """None if there is none, or it is damaged."""
-        try:
-            folder = root / (root / _POINTER).read_text("ascii")
-        except (OSError, ValueError):
+        if (folder := published_folder(root)) is None:
             return None
         space = arrays_file.load(folder / "space.npz", Space.from_arrays)
         return cls._open(folder, space) if space else None
@@ -110,7 +108,12 @@ class Index:
         return self.wholes if subject == "images" else self.tiles
 
     def is_sound(self, vectors: VectorCache) -> bool:
-        return self.source == vectors.identity() and (self.folder / "space.npz").exists()
+        """Whether it is the published one, and was made from these vectors."""
+        return (
+            self.source == vectors.identity()
+            and self.folder == published_folder(self.folder.parent)
+            and (self.folder / "space.npz").exists()
+        )
 
     @property
     def outgrown(self) -> bool:
@@ -168,6 +171,13 @@ class Index:
             return None
         fitted_on = tuple(state["fitted_on"])
         return cls(folder, space, wholes, tiles, state["source"], state["last_batch"], fitted_on)
+
+
+def published_folder(root: Path) -> Path | None:
+    try:
+        return root / (root / _POINTER).read_text("ascii")
+    except (OSError, ValueError):
+        return None
 
 
 def _sampled(ids: NDArray[np.int64], counts: NDArray[np.int64]) -> NDArray[np.int64]:

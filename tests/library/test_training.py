@@ -143,3 +143,19 @@ def test_a_search_leaves_alone_the_index_that_training_is_using(empty, tmp_path,
     trained = empty.encoding().knowledge.index
     assert seen == [trained.folder]
     assert Index.published(empty.encoding().folder).folder == trained.folder
+
+
+def test_training_starts_again_if_another_program_replaces_the_index(taught, tmp_path):
+    def replace_it_once(stage, done, total):
+        if not replaced:
+            replaced.append(stage)
+            with Library(taught.folder) as other:
+                training.train(other, effort=Effort.AFRESH)
+
+    replaced = []
+    importing.add(taught, [draw_picture(tmp_path / "later.png", 1)])
+    indexing.index(taught)
+    assert training.train(taught, replace_it_once) == Trained(taggings=24, items=24, tags=4)
+    index = taught.encoding().knowledge.index
+    assert replaced == ["Organising the index"] and len(index.wholes) == 33
+    assert Index.published(taught.encoding().folder).folder == index.folder
