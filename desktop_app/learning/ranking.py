@@ -8,6 +8,8 @@ from desktop_app.learning.measures import ANNOTATIONS
 QUERY_TAGS = 24  # the query's likeliest tags; the rest are too unlikely to change a ranking
 CORRELATION = 1.8  # how fast two images' tags come to agree as their cosine grows
 FURTHER_TAGS = 0.2  # the share of the score that is for having more than one tag in common
+# A query unlike anything tagged may still be of a tagged kind, so tags rule out only this much.
+RULED_OUT = 0.5
 WORTH_SUGGESTING = 0.1
 SHORT_LIST = 15
 
@@ -39,14 +41,18 @@ def agreement(
     ours = query[likely, None]
     theirs = np.where(tagged | (said < 0), said > 0, chances[:, likely].T)
     correlation = (CORRELATION * cosines).clip(0, 1)
-    both = ours * theirs + correlation * (np.minimum(ours, theirs) - ours * theirs)
-    both *= specific[likely, None]
+    both = _together(ours, theirs, correlation) * specific[likely, None]
     expected = float(query @ specific)
     # Neither may have any of the tags, and then only looks can tell whether they belong together.
-    neither = max(0.0, 1 - expected) * (1 - specific[likely] @ theirs).clip(min=0)
-    one = 1 - (1 - both).prod(axis=0) * (1 - neither * correlation)
+    free = 1 - RULED_OUT * (specific[likely] @ theirs).clip(max=1)
+    neither = _together(max(0.0, 1 - expected), free, correlation)
+    one = 1 - (1 - both).prod(axis=0) + neither * correlation
     many = both.sum(axis=0) / max(expected, 1)
     return (1 - FURTHER_TAGS) * one + FURTHER_TAGS * many
+
+
+def _together(ours: Floats | float, theirs: Floats, correlation: Floats) -> Floats:
+    return ours * theirs + correlation * (np.minimum(ours, theirs) - ours * theirs)
 
 
 def blend(agreed: Floats, cosines: Floats, appearance: float) -> Floats:

@@ -25,6 +25,8 @@ FEWEST_TO_CHOOSE_BY = 40
 GRAPH_ANCHORS = 2000
 GRAPH_USELESS_AT = 600  # examples; with more, tags say more than chains of neighbours do
 BACKGROUND_ROWS = 400
+COMPARED_ROWS = 1000
+MOST_FOR_STRANGERS = 0.3  # more would cost the tagged kinds more than the others gain
 COLOUR_SHARE = 0.2
 SHARPNESSES = (0.75, 3.0)
 BIASES = (0.0, 0.25, 0.5)  # more would lift rare tags further, but spoil the ranking
@@ -79,6 +81,10 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     clues = scores + bias * lifts, trial.onse_profiles(space), trial.specific
     calibration = Calibration.fit(*clues, trial.tags, trial.judged)
     appearance = _appearance(trial, calibration.chances(*clues), trial.cosines(tuning.looks))
+    # The trial holds tagged kinds alone. For kinds that have no tag yet, only looks can be right.
+    unfamiliar = 1 - tuning.familiarity.trust(untagged, np.ones_like(untagged))
+    strangers = float(unfamiliar.sum()) / np.clip(count(background), 1, COMPARED_ROWS).item()
+    appearance += (1 - appearance) * min(strangers, MOST_FOR_STRANGERS)
     return replace(tuning, bias=bias, calibration=calibration, appearance=appearance)
 
 
@@ -137,7 +143,7 @@ def _nearest_example(examples: Examples, background: Views, similarity: Similari
     """Its cosine, for those rows of the background that are not examples themselves."""
     if not count(background):
         return np.zeros(0, np.float32)
-    some = join(taken(background, sample(count(background), 1000)), similarity.weights)
+    some = join(taken(background, sample(count(background), COMPARED_ROWS)), similarity.weights)
     nearest = (some @ join(examples.views, similarity.weights).T).max(axis=1)
     return nearest[nearest < SAME_IMAGE]
 

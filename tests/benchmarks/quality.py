@@ -256,6 +256,18 @@ def lone_tag(data):
     return np.mean(shown), np.hstack(right).mean()
 
 
+def untagged_kinds(data, method):
+    """P@10 of the queries of three classes, where only the other two have tags."""
+    whole, figures = data.splits()[0], []
+    for seed in range(DRAWS):
+        named = [seed, (seed + 1) % len(data.tags)]
+        split = whole.taught_with(data.draw(30, seed) & whole.catalog.labels[:, named].any(axis=1))
+        relevant = share_a_tag(split.truth, split.catalog.labels > 0)
+        page = precisions(result_scores(split, method), relevant)[1]
+        figures.append(page[~split.truth[:, named].any(axis=1)].mean())
+    return np.mean(figures)
+
+
 def other_checks(work):
     colon, corel = data_set(work, "colon"), data_set(work, "corel5k")
     split = colon.splits()[0]
@@ -283,6 +295,11 @@ def other_checks(work):
         "corel5k, `interrelation` F1: half as landmarks / exact",
         pair(landmark_f1(corel.splits()[0])),
         "within 0.03",
+    ]
+    yield [
+        "colon, 30 tagged in each of two classes: P@10 in the other three, `best` / `visual`",
+        pair(untagged_kinds(colon, method) for method in ("best", "visual")),
+        "no worse",
     ]
     yield ["colon queries that are shown a suggestion", offered(split.raw_queries), ""]
     yield ["Photos that are shown a colon tag", offered(corel.raw_queries()), "none"]

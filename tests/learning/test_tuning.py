@@ -85,3 +85,13 @@ def test_the_graph_follows_a_chain_rather_than_a_shortcut():
     far_along, across = 60, 150
     assert vectors[0] @ vectors[across] > vectors[0] @ vectors[far_along]
     assert places[0] @ places[far_along] > places[0] @ places[across] + 0.05
+
+
+def test_looks_count_for_more_while_some_kinds_have_no_tag():
+    def appearance(kinds_in_catalog):
+        background = taken(world.views, world.kinds < kinds_in_catalog)
+        return tune(world.space, examples, background).appearance
+
+    world = World.make(600)
+    examples = world.examples(world.labels(np.flatnonzero(world.kinds < 2)[:120]))
+    assert appearance(4) > appearance(2) + 0.15
