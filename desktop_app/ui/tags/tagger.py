@@ -18,6 +18,7 @@ from desktop_app.ui.state import Ids
 from desktop_app.ui.tags.chips import Chip, by_name, readable
 from desktop_app.ui.tags.pane import TagsPane
 from desktop_app.ui.tiles import trouble
+from desktop_app.ui.viewer.scale_bar import length_text
 from desktop_app.ui.widgets import dialogs
 from desktop_app.ui.widgets.plain import button, link, tooltip
 from desktop_app.ui.window import Window
@@ -284,5 +285,7 @@ class Tagger(QObject):
 
 def _measures(item: Item, size: tuple[int, ...] | None) -> list[str]:
     width, height = size or (item.width, item.height)
+    if size and item.mpp:
+        return [" × ".join(length_text(side * item.mpp) for side in size)]
     pixels = f"{width:,} × {height:,} px" if width and height else ""
     return [pixels, f"{item.mpp:.3g} µm/px" if item.mpp else ""]

@@ -18,6 +18,8 @@ from desktop_app.ui.widgets import plain
 _STOPS = ("#141f5fd0", "#781f8fe0", "#d010c0b0", "#f080e030", "#fffff000")
 _LEGEND_WIDTH = 190
 _MOST_CELLS = 2048
+# A cell's width on screen, and the opacity left. Close up, the tissue matters more than the map.
+_FADING = (50, 200), (1, 0.35)
 
 
 class Heat(NamedTuple):
@@ -94,8 +96,10 @@ class HeatMap(Layer):
         if self.heat and self.canvas.bounds:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.setClipRect(self.canvas.view.screen_rect(self.canvas.bounds))
-            painter.setOpacity(self.opacity.value() / 100)
-            painter.drawImage(self.canvas.view.screen_rect(self.heat.rect), self.heat.image)
+            covered = self.canvas.view.screen_rect(self.heat.rect)
+            faded = float(np.interp(covered.width() / self.heat.image.width(), *_FADING))
+            painter.setOpacity(faded * self.opacity.value() / 100)
+            painter.drawImage(covered, self.heat.image)
 
 
 def _colours(values: NDArray[np.floating]) -> NDArray[np.uint8]:

@@ -118,12 +118,15 @@ def test_dragging_inside_a_region_that_fills_the_screen_pans(at_20x):
 
 def test_a_heat_map_colours_its_tiles_and_fades_with_the_slider(at_20x):
     heat_map, tissue = at_20x.viewer.heat_map, at_20x.colour_at((40_000, 30_000))
-    rects = np.array([[39_700, 29_900, 200, 200], [40_100, 29_900, 200, 200]])
+    rects = np.array([[39_780, 29_980, 40, 40], [40_180, 29_980, 40, 40]])
     heat_map.show(Heat.of(rects, np.array([0.0, 1.0])), "<b>tumour</b>", "Low", "High")
     heat_map.opacity.setValue(100)
     low, none, high = (at_20x.colour_at((x, 30_000)) for x in (39_800, 40_000, 40_200))
     assert (none, high) == (tissue, (0xFF, 0xF0, 0))
     assert low != tissue and low == pytest.approx(tissue, abs=20)
     assert heat_map.legend.isVisible()
+    heat_map.show(Heat.of(np.array([[40_100, 29_900, 200, 200]]), np.ones(1)), "", "", "")
+    close_up = 0.35 * np.array(high) + 0.65 * np.array(tissue)
+    assert at_20x.colour_at((40_200, 30_000)) == pytest.approx(tuple(close_up), abs=3)
     heat_map.opacity.setValue(0)
     assert at_20x.colour_at((40_200, 30_000)) == tissue
