@@ -19,5 +19,5 @@ class ThumbnailCache(CacheFile):
 
     def put(self, thumbnails: Iterable[tuple[int, bytes]]) -> None:
         rows = list(thumbnails)
-        sql = "INSERT OR IGNORE INTO thumbnails VALUES (?, ?)"
+        sql = "REPLACE INTO thumbnails VALUES (?, ?)"
         self.write(lambda db: db.conn.executemany(sql, rows))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from desktop_app.imaging.failures import unreadable
 from desktop_app.imaging.picture import Pixels
 
 THUMBNAIL_SIDE = 320
@@ -23,6 +24,11 @@ def thumbnail_jpeg(pixels: Pixels) -> bytes:
     saved = io.BytesIO()
     image.save(saved, "JPEG", quality=85)
     return saved.getvalue()
+
+
+def thumbnail_pixels(jpeg: bytes) -> Pixels:
+    with unreadable("The thumbnail is damaged."):
+        return np.asarray(Image.open(io.BytesIO(jpeg), formats=["JPEG"]))
 
 
 def look(pixels: Pixels) -> bytes:

@@ -1,5 +1,6 @@
 """Small pictures of items and of spots on them."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from desktop_app.catalog.items import Item
@@ -7,7 +8,7 @@ from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
 from desktop_app.imaging.opening import open_picture
 from desktop_app.imaging.picture import Picture, Pixels
-from desktop_app.imaging.thumbnails import THUMBNAIL_SIDE, thumbnail_jpeg
+from desktop_app.imaging.thumbnails import THUMBNAIL_SIDE, thumbnail_jpeg, thumbnail_pixels
 from desktop_app.library import browsing
 from desktop_app.library.library import Library
 
@@ -19,19 +20,20 @@ class Spot(NamedTuple):
     rect: Rect | None = None
 
 
-def thumbnail(library: Library, spot: Spot) -> bytes:
-    """As JPEG. Raises Unreadable where there is none to be had."""
+def thumbnail(library: Library, spot: Spot) -> Pixels:
+    """Raises Unreadable where there is none to be had."""
     item = browsing.item(library, spot.item)
     if spot.rect and not item.missing:
-        return thumbnail_jpeg(crop(item, spot.rect, THUMBNAIL_SIDE))
-    jpeg = library.thumbnails.get(item.content)
-    if jpeg is None:
-        if item.problem:
-            raise Unreadable(item.problem)
-        with open_item(item) as picture:
-            jpeg = thumbnail_jpeg(picture.overview(THUMBNAIL_SIDE))
-        library.thumbnails.put([(item.content, jpeg)])
-    return jpeg
+        return crop(item, spot.rect, THUMBNAIL_SIDE)
+    if jpeg := library.thumbnails.get(item.content):
+        with suppress(Unreadable):
+            return thumbnail_pixels(jpeg)
+    if item.problem:
+        raise Unreadable(item.problem)
+    with open_item(item) as picture:
+        jpeg = thumbnail_jpeg(picture.overview(THUMBNAIL_SIDE))
+    library.thumbnails.put([(item.content, jpeg)])
+    return thumbnail_pixels(jpeg)
 
 
 def crop(item: Item, rect: Rect, longest: int) -> Pixels:

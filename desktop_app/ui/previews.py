@@ -11,6 +11,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Rect
 from desktop_app.library import browsing, pictures
 from desktop_app.library.library import Library
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.state import State
 from desktop_app.ui.tasks import Tasks
 
@@ -123,10 +124,10 @@ class Previews(QObject):
 
     def _read(self, item: Item, rect: Rect | None, size: _Size) -> QImage:
         try:
-            jpeg = pictures.thumbnail(self._library, pictures.Spot(item.id, rect))
+            pixels = pictures.thumbnail(self._library, pictures.Spot(item.id, rect))
         except SlidekinError:
-            jpeg = None
-        return fitted(QImage.fromData(jpeg), QSize(*size)) if jpeg else QImage()
+            return QImage()
+        return fitted(to_qimage(pixels), QSize(*size))
 
     def _keep_picture(self, key: _Key, size: _Size, image: QImage) -> None:
         if image.isNull():

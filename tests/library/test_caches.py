@@ -8,7 +8,16 @@ from contextlib import closing
 import pytest
 
 from desktop_app.catalog.thumbnail_cache import ThumbnailCache
-from desktop_app.library import encoders, finding, importing, indexing, pictures, tagging, training
+from desktop_app.library import (
+    browsing,
+    encoders,
+    finding,
+    importing,
+    indexing,
+    pictures,
+    tagging,
+    training,
+)
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from tests.catalogs import ThreadWorkers, draw_picture
@@ -19,7 +28,7 @@ def answers(library):
     indexing.index(library)
     training.train(library)
     hits = finding.similar(library, finding.Query((Spot(1),))).hits
-    thumbnails = [pictures.thumbnail(library, Spot(hit.item)) for hit in hits]
+    thumbnails = [pictures.thumbnail(library, Spot(hit.item)).tobytes() for hit in hits]
     return [(hit.item, pytest.approx(hit.score, abs=0.02)) for hit in hits], thumbnails
 
 
@@ -103,3 +112,13 @@ def test_threads_share_a_cache_that_is_deleted_under_them(tmp_path):
     with closing(cache), ThreadPoolExecutor(4) as threads:
         list(threads.map(use, range(200)))
         assert (cache.get(0), cache.get(199)) == (None, b"199")
+
+
+def test_one_damaged_thumbnail_is_made_again(sound, tmp_path):
+    with Library(shutil.copytree(sound[0], tmp_path / "copy")) as library:
+        content = browsing.item(library, 1).content
+        jpeg, pixels = library.thumbnails.get(content), pictures.thumbnail(library, Spot(1))
+        library.thumbnails.put([(content, jpeg[:200])])
+        assert library.thumbnails.get(content) != jpeg
+        assert (pictures.thumbnail(library, Spot(1)) == pixels).all()
+        assert library.thumbnails.get(content) == jpeg

@@ -164,7 +164,7 @@ def test_an_unplugged_drive_loses_nothing(empty, root):
     for _ in "absent", "an empty mount point":
         assert rescanned(empty, root) == {"a.png missing": "a", "sub/b.png missing": "b"}
         [found] = items_in(empty, text="tag:b")
-        assert found.status == "missing" and pictures.thumbnail(empty, Spot(found.id))
+        assert found.status == "missing" and pictures.thumbnail(empty, Spot(found.id)).any()
         root.mkdir(exist_ok=True)
     root.rmdir()
     away.rename(root)
@@ -288,7 +288,8 @@ def test_an_edit_is_indexed_again_and_a_reused_name_is_flagged(empty, root):
     assert len(indexing.backlog(empty).whole) == 2
     indexing.index(empty)
     edited, reused = items_in(empty)
-    assert edited.width == 96 and pictures.thumbnail(empty, Spot(edited.id)) != thumbnail
+    assert edited.width == pictures.thumbnail(empty, Spot(edited.id)).shape[1] == 96
+    assert thumbnail.shape[1] != 96
     assert items_in(empty, Shelf.LOOKS_CHANGED) == [reused]
     curating.settle_changed(empty, reused.id, same_subject=False)
     assert tags_by_name(empty)["reused.png"] == set() and not items_in(empty, Shelf.LOOKS_CHANGED)

@@ -3,8 +3,8 @@ from PySide6.QtWidgets import QApplication
 
 from desktop_app.library import curating
 from desktop_app.library.sample.sections import draw_field
+from desktop_app.ui.pixels import pixels_of
 from desktop_app.ui.similar.results import Heading
-from desktop_app.ui.similar.steering import pixels_of
 from tests.ui.driving import CONTROL
 
 

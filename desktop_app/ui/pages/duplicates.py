@@ -15,9 +15,9 @@ from desktop_app.library import browsing, checking, pictures
 from desktop_app.library.checking import Pair
 from desktop_app.library.library import Library
 from desktop_app.ui.pages.page import Page
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.reloader import Reloader
 from desktop_app.ui.tags.chips import readable
-from desktop_app.ui.viewer.loader import to_qimage
 from desktop_app.ui.widgets.plain import STRETCH, ElidedLabel, column, frame, row
 from desktop_app.ui.window import Window
 from desktop_app.wording import counted

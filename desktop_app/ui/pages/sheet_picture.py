@@ -17,8 +17,8 @@ from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
 from desktop_app.progress import Report
 from desktop_app.search.ranking import Hit
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.tags.chips import readable
-from desktop_app.ui.viewer.loader import to_qimage
 from desktop_app.ui.viewer.scale_bar import draw_scale_bar
 
 MOST_EXAMPLES, MOST_RESULTS = 3, 12

@@ -5,18 +5,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from PySide6.QtCore import QMimeData, QObject, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from desktop_app.imaging.opening import open_picture, picture_of
-from desktop_app.imaging.picture import Pixels
-from desktop_app.imaging.thumbnails import THUMBNAIL_SIDE, thumbnail_jpeg
+from desktop_app.imaging.thumbnails import THUMBNAIL_SIDE
 from desktop_app.library.describing import Example, Outside, Pasted
 from desktop_app.library.finding import Query
 from desktop_app.library.pictures import Spot
 from desktop_app.ui.commands import Command
+from desktop_app.ui.pixels import pixels_of, to_qimage
 from desktop_app.ui.similar.pane import EXAMPLE_SIDE, SimilarPane
 from desktop_app.ui.thumb import Thumb
 from desktop_app.ui.widgets.plain import label, link, refill
@@ -27,23 +26,13 @@ _HISTORY = 200
 _MARKS_SHOWN = 3
 
 
-def pixels_of(image: QImage) -> Pixels:
-    """Transparent parts become white, as glass is."""
-    flat = QImage(image.size(), QImage.Format.Format_RGBX8888)
-    flat.fill(Qt.GlobalColor.white)
-    with QPainter(flat) as painter:
-        painter.drawImage(flat.rect(), image)
-    rows = np.frombuffer(flat.constBits(), np.uint8).reshape(flat.height(), flat.width(), 4)
-    return rows[:, :, :3].copy()
-
-
-def _jpeg_of(example: Outside | Pasted) -> bytes:
+def _small(example: Outside | Pasted) -> QImage:
     with (
         picture_of(example.pixels)
         if isinstance(example, Pasted)
         else open_picture(example.path) as picture
     ):
-        return thumbnail_jpeg(picture.overview(THUMBNAIL_SIDE))
+        return to_qimage(picture.overview(THUMBNAIL_SIDE))
 
 
 class Steering(QObject):
@@ -189,7 +178,7 @@ class Steering(QObject):
             return Thumb(window.tiles, example, EXAMPLE_SIDE, "Open the example", opener)
         thumb = Thumb(window.tiles, QImage(), EXAMPLE_SIDE, "The example", lambda: None)
         window.tasks.query(
-            lambda: QImage.fromData(_jpeg_of(example)),
+            partial(_small, example),
             thumb.show_image,
             lambda error: None,  # The search says what is wrong with it.
             key=self,

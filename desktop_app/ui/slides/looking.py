@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLabel
 from desktop_app.catalog.items import Item
 from desktop_app.library.pictures import open_item
 from desktop_app.ui.commands import Command
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.slides.on_view import OnView
-from desktop_app.ui.viewer.loader import to_qimage
 from desktop_app.ui.widgets import dialogs, plain
 from desktop_app.ui.window import Window
 

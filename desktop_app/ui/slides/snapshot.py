@@ -9,7 +9,7 @@ from desktop_app.catalog.items import Item
 from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Rect
 from desktop_app.library.pictures import crop
-from desktop_app.ui.viewer.loader import to_qimage
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.viewer.scale_bar import draw_scale_bar
 
 LONGEST_SIDE = 3000

@@ -10,12 +10,12 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
 from desktop_app.errors import Unreadable
 from desktop_app.geometry import Rect
-from desktop_app.imaging.picture import Picture, Pixels
+from desktop_app.imaging.picture import Picture
+from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.viewer.pyramid import TILE_SIDE, Pyramid, Tile
 
 # A tile is at most 1 MB. This is a 4K screen and its surroundings.
@@ -31,14 +31,6 @@ class TileImage(NamedTuple):
     image: QImage
     damaged: tuple[Rect, ...] = ()
     reason: str = ""
-
-
-def to_qimage(pixels: Pixels) -> QImage:
-    """A copy in the format that Qt paints fastest."""
-    pixels = np.ascontiguousarray(pixels)
-    height, width, _ = pixels.shape
-    image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 class Loader:
