@@ -125,7 +125,7 @@ def test_a_heat_map_colours_its_tiles_and_fades_with_the_slider(at_20x):
     assert (none, high) == (tissue, (0xFF, 0xF0, 0))
     assert low != tissue and low == pytest.approx(tissue, abs=20)
     assert heat_map.legend.isVisible()
-    heat_map.show(Heat.of(np.array([[40_100, 29_900, 200, 200]]), np.ones(1)), "", "", "")
+    heat_map.show(Heat.of(np.array([[40_000, 29_800, 400, 400]]), np.ones(1)), "", "", "")
     close_up = 0.35 * np.array(high) + 0.65 * np.array(tissue)
     assert at_20x.colour_at((40_200, 30_000)) == pytest.approx(tuple(close_up), abs=3)
     heat_map.opacity.setValue(0)
