@@ -37,6 +37,10 @@ class Rect(NamedTuple):
         left, top, right, bottom = self.x, self.y, self.right, self.bottom
         return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
+    def size_within(self, longest: int) -> tuple[int, int]:
+        scale = min(1.0, longest / max(self.width, self.height))
+        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+
     def intersection(self, other: "Rect") -> "Rect":
         """The shared part, of no area if there is none."""
         left, top = max(self.x, other.x), max(self.y, other.y)

@@ -7,7 +7,8 @@ from PIL import Image
 
 from desktop_app.catalog.filters import Filter, Shelf
 from desktop_app.catalog.marks import Target
-from desktop_app.library import browsing, tagging
+from desktop_app.library import browsing, pictures, tagging
+from desktop_app.library.pictures import Spot
 from desktop_app.library.workers import Workers
 
 TISSUES = ("glands", "stroma", "fat", "lymphocytes")
@@ -70,3 +71,7 @@ class ThreadWorkers(Workers):
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
+
+
+def thumbnail_of(library, item):
+    return pictures.thumbnails(library, [Spot(item)])[Spot(item)]

@@ -36,13 +36,12 @@ class Picture(ABC):
     def read(self, rect: Rect, size: tuple[int, int]) -> Pixels:
         """`rect` scaled to `size` (width, height), or Unreadable. The reader picks the level."""
 
-    def overview(self, longest: int) -> Pixels:
-        """The whole picture, no larger than `longest` on either side."""
-        return self.read(self.bounds, self._fitted(longest))
+    def part(self, rect: Rect, longest: int) -> Pixels:
+        """No larger than `longest` on either side."""
+        return self.read(rect, rect.size_within(longest))
 
-    def _fitted(self, longest: int) -> tuple[int, int]:
-        scale = min(1.0, longest / max(self.width, self.height))
-        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+    def overview(self, longest: int) -> Pixels:
+        return self.part(self.bounds, longest)
 
     def label_pictures(self) -> dict[str, Pixels]:
         """The label and macro pictures. They carry patients' names: never keep or export them."""

@@ -83,7 +83,7 @@ class Pyramid(Picture):
         """Unlike `read`, this leaves a gap for a slide's damaged tile, and goes on."""
         if self.kind == "image":
             return super().overview(longest)
-        size = self._fitted(longest)
+        size = self.bounds.size_within(longest)
         level = self._levels[self._level_for(self._stored(self.bounds), self._swapped(size))]
         salvage = _Salvage(self._decode)
         with unreadable(_DAMAGED["slide"]):

@@ -3,10 +3,10 @@
 import logging
 import math
 import struct
+from operator import add
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import numpy as np
 from defusedxml import ElementTree
 from tifffile import RESUNIT, TiffFile, TiffFrame, TiffPage, TiffPages, TiffPageSeries
 
@@ -69,7 +69,7 @@ def check_complete(tiff: TiffFile) -> None:
     """A slide that is cut short would open, and then lack tiles or its pyramid."""
     handle = tiff.filehandle
     pages = [page.aspage() for page in tiff.pages[-1:]] + [tiff.pages.first]
-    ends = [np.add(page.dataoffsets, page.databytecounts).max(initial=0) for page in pages]
+    ends = [max(map(add, page.dataoffsets, page.databytecounts), default=0) for page in pages]
     ends += pages[-1].subifds or ()
     handle.seek(tiff.pages.next_page_offset or 0)
     ends += struct.unpack(tiff.tiff.offsetformat, handle.read(tiff.tiff.offsetsize))

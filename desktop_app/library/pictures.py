@@ -1,5 +1,6 @@
 """Small pictures of items and of spots on them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,11 +21,23 @@ class Spot(NamedTuple):
     rect: Rect | None = None
 
 
-def thumbnail(library: Library, spot: Spot) -> Pixels:
-    """Raises Unreadable where there is none to be had."""
-    item = browsing.item(library, spot.item)
-    if spot.rect and not item.missing:
-        return crop(item, spot.rect, THUMBNAIL_SIDE)
+def thumbnails(library: Library, spots: Sequence[Spot]) -> dict[Spot, Pixels]:
+    """Those that are to be had. A slide is opened once for all its spots, as that takes longest."""
+    found: dict[Spot, Pixels] = {}
+    for item in browsing.items(library, {spot.item for spot in spots}).values():
+        own = [spot for spot in spots if spot.item == item.id]
+        parts = {spot: spot.rect for spot in own if spot.rect and not item.missing}
+        with suppress(Unreadable):
+            found |= {spot: _whole(library, item) for spot in own if spot not in parts}
+        if parts:
+            with suppress(Unreadable), open_item(item) as picture:
+                for spot, rect in parts.items():
+                    with suppress(Unreadable):
+                        found[spot] = picture.part(rect, THUMBNAIL_SIDE)
+    return found
+
+
+def _whole(library: Library, item: Item) -> Pixels:
     if jpeg := library.thumbnails.get(item.content):
         with suppress(Unreadable):
             return thumbnail_pixels(jpeg)
@@ -37,10 +50,8 @@ def thumbnail(library: Library, spot: Spot) -> Pixels:
 
 
 def crop(item: Item, rect: Rect, longest: int) -> Pixels:
-    scale = min(1.0, longest / max(rect.width, rect.height))
-    size = max(1, round(rect.width * scale)), max(1, round(rect.height * scale))
     with open_item(item) as picture:
-        return picture.read(rect, size)
+        return picture.part(rect, longest)
 
 
 def open_item(item: Item) -> Picture:

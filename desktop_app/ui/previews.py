@@ -7,10 +7,10 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap
 
 from desktop_app.catalog.changes import Change
 from desktop_app.catalog.items import Item
-from desktop_app.errors import SlidekinError
 from desktop_app.geometry import Rect
-from desktop_app.library import browsing, pictures
+from desktop_app.library import browsing
 from desktop_app.library.library import Library
+from desktop_app.library.pictures import Spot, thumbnails
 from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.state import State
 from desktop_app.ui.tasks import Tasks
@@ -105,7 +105,12 @@ class Previews(QObject):
 
     def _start_batch(self, batch: dict[tuple[_Key, _Size], Item]) -> None:
         def read() -> list[QImage]:
-            return [self._read(item, key[1], size) for (key, size), item in batch.items()]
+            wanted = [(Spot(item.id, key[1]), QSize(*size)) for (key, size), item in batch.items()]
+            found = thumbnails(self._library, [spot for spot, _ in wanted])
+            return [
+                fitted(to_qimage(found[spot]), size) if spot in found else QImage()
+                for spot, size in wanted
+            ]
 
         def keep(images: list[QImage]) -> None:
             self._batches -= 1
@@ -121,13 +126,6 @@ class Previews(QObject):
         self._batches += 1
         self._loading.update(batch)
         self._tasks.query(read, keep, give_up, pool="thumbnails")
-
-    def _read(self, item: Item, rect: Rect | None, size: _Size) -> QImage:
-        try:
-            pixels = pictures.thumbnail(self._library, pictures.Spot(item.id, rect))
-        except SlidekinError:
-            return QImage()
-        return fitted(to_qimage(pixels), QSize(*size))
 
     def _keep_picture(self, key: _Key, size: _Size, image: QImage) -> None:
         if image.isNull():

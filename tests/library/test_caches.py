@@ -14,13 +14,12 @@ from desktop_app.library import (
     finding,
     importing,
     indexing,
-    pictures,
     tagging,
     training,
 )
 from desktop_app.library.library import Library
 from desktop_app.library.pictures import Spot
-from tests.catalogs import ThreadWorkers, draw_picture
+from tests.catalogs import ThreadWorkers, draw_picture, thumbnail_of
 
 
 def answers(library):
@@ -28,7 +27,7 @@ def answers(library):
     indexing.index(library)
     training.train(library)
     hits = finding.similar(library, finding.Query((Spot(1),))).hits
-    thumbnails = [pictures.thumbnail(library, Spot(hit.item)).tobytes() for hit in hits]
+    thumbnails = [thumbnail_of(library, hit.item).tobytes() for hit in hits]
     return [(hit.item, pytest.approx(hit.score, abs=0.02)) for hit in hits], thumbnails
 
 
@@ -117,8 +116,8 @@ def test_threads_share_a_cache_that_is_deleted_under_them(tmp_path):
 def test_one_damaged_thumbnail_is_made_again(sound, tmp_path):
     with Library(shutil.copytree(sound[0], tmp_path / "copy")) as library:
         content = browsing.item(library, 1).content
-        jpeg, pixels = library.thumbnails.get(content), pictures.thumbnail(library, Spot(1))
+        jpeg, pixels = library.thumbnails.get(content), thumbnail_of(library, 1)
         library.thumbnails.put([(content, jpeg[:200])])
         assert library.thumbnails.get(content) != jpeg
-        assert (pictures.thumbnail(library, Spot(1)) == pixels).all()
+        assert (thumbnail_of(library, 1) == pixels).all()
         assert library.thumbnails.get(content) == jpeg

@@ -20,12 +20,10 @@ from desktop_app.library import (
     indexing,
     naming,
     outlining,
-    pictures,
     tagging,
 )
 from desktop_app.library.naming import Rules
-from desktop_app.library.pictures import Spot
-from tests.catalogs import draw_picture, item_named, items_in, tag_id, tags_by_name
+from tests.catalogs import draw_picture, item_named, items_in, tag_id, tags_by_name, thumbnail_of
 from tests.slide_files import tissue, write_dicom_series, write_mrxs, write_svs
 
 CASE_FOLDERS = Rules(naming.folder_level_pattern(0))
@@ -164,7 +162,7 @@ def test_an_unplugged_drive_loses_nothing(empty, root):
     for _ in "absent", "an empty mount point":
         assert rescanned(empty, root) == {"a.png missing": "a", "sub/b.png missing": "b"}
         [found] = items_in(empty, text="tag:b")
-        assert found.status == "missing" and pictures.thumbnail(empty, Spot(found.id)).any()
+        assert found.status == "missing" and thumbnail_of(empty, found.id).any()
         root.mkdir(exist_ok=True)
     root.rmdir()
     away.rename(root)
@@ -281,14 +279,14 @@ def test_large_files_that_differ_only_between_samples_stay_apart(empty, root):
 def test_an_edit_is_indexed_again_and_a_reused_name_is_flagged(empty, root):
     bring(empty, root, "edited.png", "reused.png")
     indexing.index(empty)
-    thumbnail = pictures.thumbnail(empty, Spot(item_named(empty, "edited.png").id))
+    thumbnail = thumbnail_of(empty, item_named(empty, "edited.png").id)
     draw_picture(root / "edited.png", 0, side=96)
     draw_picture(root / "reused.png", 9)
     assert rescanned(empty, root) == {"edited.png": "edited", "reused.png": "reused"}
     assert len(indexing.backlog(empty).whole) == 2
     indexing.index(empty)
     edited, reused = items_in(empty)
-    assert edited.width == pictures.thumbnail(empty, Spot(edited.id)).shape[1] == 96
+    assert edited.width == thumbnail_of(empty, edited.id).shape[1] == 96
     assert thumbnail.shape[1] != 96
     assert items_in(empty, Shelf.LOOKS_CHANGED) == [reused]
     curating.settle_changed(empty, reused.id, same_subject=False)

@@ -18,8 +18,8 @@ from desktop_app.imaging.picture import Picture
 from desktop_app.ui.pixels import to_qimage
 from desktop_app.ui.viewer.pyramid import TILE_SIDE, Pyramid, Tile
 
-# A tile is at most 1 MB. This is a 4K screen and its surroundings.
-CACHED_TILES = 200
+# A tile is at most 1 MB. A screen that needs more than this keeps what it needs.
+CACHED_TILES = 96
 _THREADS = 2
 # A tile that fails is read again in pieces of this side, to lose no more than is damaged.
 _PIECE_SIDE = 128
