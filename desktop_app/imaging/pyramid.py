@@ -194,7 +194,9 @@ class _Salvage:
 
 def _shrinkage(source: int, target: int) -> int:
     """The whole factor by which to average before the final, smooth resampling."""
-    return source // target if source % target == 0 else max(1, int(source / target / 1.5))
+    # Leaving some of the shrinking to that step looks better, but a large picture needs the memory.
+    spare = 1 if source % target == 0 or target > _CHUNK_SIDE // 2 else 1.5
+    return max(1, int(source / target / spare))
 
 
 def _gather(decode: Decode, level: int, source: Rect, factor: Size) -> Image.Image:

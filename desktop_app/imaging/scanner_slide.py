@@ -18,6 +18,9 @@ from desktop_app.imaging.limits import plausible_mpp
 from desktop_app.imaging.picture import Pixels
 from desktop_app.imaging.pyramid import Level, Pyramid
 
+# One for the process. Each handle would otherwise fill as much again.
+_DECODED_TILES = openslide.OpenSlideCache(32 << 20)
+
 
 def is_scanner_tiff(path: Path) -> bool:
     return openslide.OpenSlide.detect_format(path) not in (None, "generic-tiff")
@@ -65,7 +68,9 @@ class ScannerSlide(Pyramid):
             if self._closed:
                 raise Unreadable("The slide has been closed.")
             slide = self._idle.pop() if self._idle else None
-        slide = slide or openslide.OpenSlide(self._path)
+        if slide is None:
+            slide = openslide.OpenSlide(self._path)
+            slide.set_cache(_DECODED_TILES)
         try:
             yield slide
         except BaseException:
