@@ -1,6 +1,6 @@
 """The peer: the same models in PyTorch, run by an interpreter that has it. Nothing of Slidekin's.
 
-    python -m venv ../peers && ../peers/bin/pip install torch transformers timm pillow
+    python -m venv ../peers && ../peers/bin/pip install torch transformers timm pillow lazyslide
     ../peers/bin/python tests/benchmarks/encoder_peer.py rate facebook/dinov2-small FOLDER
 
 From another benchmark, `run_peer(python, "rate", model, folder)` returns what that prints.
@@ -42,6 +42,30 @@ def rate(model, folder):
         network(**batch)
         in_model += time.perf_counter() - decoded
     return {"files": len(files) / (time.perf_counter() - start), "bare": len(files) / in_model}
+
+
+def slide_rate(model, path, most):
+    """Tiles a second through LazySlide, reading included, but not finding tissue or starting up."""
+    import lazyslide
+    import torch
+    from torchvision.transforms import v2
+    from transformers import AutoModel
+
+    torch.set_num_threads(os.cpu_count())
+    network, slide = AutoModel.from_pretrained(model), lazyslide.open_wsi(path)
+    lazyslide.pp.find_tissues(slide)
+    lazyslide.pp.tile_tissues(slide, 224, mpp=0.5)
+    slide.shapes["tiles"] = slide.shapes["tiles"].iloc[: int(most)]
+    to_tensor = v2.Compose([v2.ToImage(), v2.ToDtype(torch.float32, scale=True)])
+
+    def class_tokens(batch):
+        return network(batch).pooler_output
+
+    start = time.perf_counter()
+    features = lazyslide.tl.feature_extraction(
+        slide, class_tokens, transform=to_tensor, return_features=True
+    )
+    return len(features) / (time.perf_counter() - start)
 
 
 def vectors(model, squares, target):
@@ -118,5 +142,5 @@ def layouts(folder):
 
 
 if __name__ == "__main__":
-    command = {"rate": rate, "vectors": vectors, "layouts": layouts}[sys.argv[1]]
+    command = {job.__name__: job for job in (rate, slide_rate, vectors, layouts)}[sys.argv[1]]
     print(json.dumps(command(*sys.argv[2:])))

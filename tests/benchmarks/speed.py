@@ -11,7 +11,11 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
+
+from desktop_app.features.cards import find_card
 from tests.benchmarks import curation, slides, speed_import, speed_search, speed_window
+from tests.benchmarks.encoders import bare_rate
 
 PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
 SECTIONS = {
@@ -29,6 +33,15 @@ SECTIONS = {
 }
 
 
+def with_gauge(rows):
+    """A shared machine's speed comes and goes, so each table says what it was."""
+    squares = np.random.default_rng(0).integers(256, size=(128, 224, 224, 3), dtype=np.uint8)
+    before = bare_rate(find_card("dinov2"), squares, whole=True)
+    yield from rows
+    after = bare_rate(find_card("dinov2"), squares, whole=True)
+    yield slides.Row("*Gauge, before and after*", f"*{before:.0f} and {after:.0f}*")
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -42,7 +55,7 @@ def main():
     os.environ["XDG_CONFIG_HOME"] = str(work / "settings")
     for name in arguments.sections or SECTIONS:
         lines = ["| What | Measured | Target |", "|---|---|---|"]
-        for row in SECTIONS[name](work, arguments.peer):
+        for row in with_gauge(SECTIONS[name](work, arguments.peer)):
             lines.append(f"| {' | '.join(row)} |")
             print(lines[-1], flush=True)
         start, end = f"<!-- {name} -->\n", "<!-- end -->"

@@ -100,6 +100,9 @@ def small_images(work, peer_python):
     yield Row(
         f"{tiles:,} slide tiles, with reading and starting up", beside(rate, peer), "6× the peer"
     )
+    if peer_python:
+        lazyslide = run_peer(peer_python, "slide_rate", MODEL, slide.path, PEER_IMAGES)
+        yield Row("The same, beside LazySlide with that model", beside(rate, lazyslide))
 
 
 def large_photos(work, peer_python):
