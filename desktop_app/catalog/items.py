@@ -13,7 +13,8 @@ from desktop_app.catalog.sqlite_file import scalar
 from desktop_app.catalog.text import EACH, each, fold, tidy
 
 
-@dataclass(frozen=True)
+# Not frozen, which would make a long listing a fifth slower.
+@dataclass
 class Item:
     id: int
     # Changes whenever the file does. Thumbnails and vectors are kept under it.
