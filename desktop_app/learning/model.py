@@ -137,7 +137,10 @@ class Model(Storable):
             default = self.tuning.appearance
         else:
             agreed, default = self._shares(candidates, method) @ self._shares(query, method)[0], 0
-        return ranking.blend(agreed, cosines, default if appearance is None else appearance)
+        scores = ranking.blend(agreed, cosines, default if appearance is None else appearance)
+        if method == "best" and appearance is None and not (query.labels > 0).any():
+            return self.tuning.neighbourhood.favoured(scores, cosines, default)
+        return scores
 
     def suggest(self, query: Rows) -> list[Suggestion]:
         """Every tag that has examples and that the query has neither got nor rejected."""

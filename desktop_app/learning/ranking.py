@@ -1,5 +1,7 @@
 """The default ranking of results, and the order of suggestions."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from desktop_app.learning.arrays import Flags, Floats, Ints, Labels, largest
@@ -10,6 +12,7 @@ CORRELATION = 1.8  # how fast two images' tags come to agree as their cosine gro
 FURTHER_TAGS = 0.2  # the share of the score that is for having more than one tag in common
 # A query unlike anything tagged may still be of a tagged kind, so tags rule out only this much.
 RULED_OUT = 0.5
+NEAR_SHARE, NEAR_PULL = 0.1, 3.0  # a stronger pull costs tagged kinds more than others gain
 WORTH_SUGGESTING = 0.1
 SHORT_LIST = 15
 
@@ -59,6 +62,27 @@ def blend(agreed: Floats, cosines: Floats, appearance: float) -> Floats:
     # Never quite zero, so that closer-looking images come first within a tag.
     share = max(appearance, 0.01)
     return (1 - share) * agreed + share * cosines
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    """Favours a query's near neighbours, as far as the catalog is untagged.
+
+    The query may then be of a kind that has no tag yet. The model takes it for the nearest tagged
+    kind, and would fill the first page with that.
+    """
+
+    edge: float = 1.0  # the cosine at which it begins
+    pull: float = 0.0
+
+    @classmethod
+    def fit(cls, cosines: Floats, untagged_share: float) -> "Neighbourhood":
+        """From the cosines between random pairs of the catalog's rows."""
+        return cls(float(np.quantile(cosines, 1 - NEAR_SHARE)), NEAR_PULL * untagged_share**2)
+
+    def favoured(self, scores: Floats, cosines: Floats, appearance: float) -> Floats:
+        pull = self.pull * (1 - appearance)
+        return (scores + pull * (cosines - self.edge).clip(min=0)) / (1 + pull * (1 - self.edge))
 
 
 def suggestion_worth(chances: Floats, counts: Ints) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 from desktop_app.learning.arrays import TINY, Flags, Floats, Storable, count, join, sample
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.examples import Examples
-from desktop_app.learning.familiarity import Familiarity
+from desktop_app.learning.familiarity import FEWEST_UNTAGGED, Familiarity
 from desktop_app.learning.folds import STAND_IN_CASES, Groups
 from desktop_app.learning.interrelation import RIDGE
 from desktop_app.learning.measures import precisions, share_a_tag, tag_rates, tags_to_give, top_tags
-from desktop_app.learning.ranking import agreement, blend
+from desktop_app.learning.ranking import Neighbourhood, agreement, blend
 from desktop_app.learning.similarity import SAME_IMAGE, Graph, Similarity
 from desktop_app.learning.space import Space
 from desktop_app.learning.trial import Trial
@@ -26,7 +26,6 @@ GRAPH_ANCHORS = 2000
 GRAPH_USELESS_AT = 600  # examples; with more, tags say more than chains of neighbours do
 BACKGROUND_ROWS = 400
 COMPARED_ROWS = 1000
-MOST_FOR_STRANGERS = 0.3  # more would cost the tagged kinds more than the others gain
 COLOUR_SHARE = 0.2
 SHARPNESSES = (0.75, 3.0)
 BIASES = (0.0, 0.25, 0.5)  # more would lift rare tags further, but spoil the ranking
@@ -42,6 +41,7 @@ class Tuning(Storable):
     calibration: Calibration = field(default_factory=Calibration)
     familiarity: Familiarity = field(default_factory=Familiarity)
     appearance: float = 0.45
+    neighbourhood: Neighbourhood = field(default_factory=Neighbourhood)
     background: Views = field(default_factory=dict)  # what a lone tag is contrasted with
 
     def for_views(self, space: Space, views: Views) -> "Tuning":
@@ -72,6 +72,11 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     held_out = trial.cosines(tuning.similarity.weights).max(axis=1)[judged]
     untagged = _nearest_example(examples, background, tuning.similarity)
     tuning = replace(tuning, familiarity=Familiarity.fit(held_out, untagged))
+    if len(untagged) >= FEWEST_UNTAGGED:
+        some = join(tuning.background, tuning.looks)
+        among_these = 1 - len(untagged) / min(count(background), COMPARED_ROWS)
+        share = max(0.0, 1 - among_these * taught / len(examples))
+        tuning = replace(tuning, neighbourhood=Neighbourhood.fit(some @ some.T, share))
     if examples.all_alike:
         return tuning
 
@@ -81,10 +86,6 @@ def tune(space: Space, examples: Examples, background: Views, report: Report = s
     clues = scores + bias * lifts, trial.onse_profiles(space), trial.specific
     calibration = Calibration.fit(*clues, trial.tags, trial.judged)
     appearance = _appearance(trial, calibration.chances(*clues), trial.cosines(tuning.looks))
-    # The trial holds tagged kinds alone. For kinds that have no tag yet, only looks can be right.
-    unfamiliar = 1 - tuning.familiarity.trust(untagged, np.ones_like(untagged))
-    strangers = float(unfamiliar.sum()) / np.clip(count(background), 1, COMPARED_ROWS).item()
-    appearance += (1 - appearance) * min(strangers, MOST_FOR_STRANGERS)
     return replace(tuning, bias=bias, calibration=calibration, appearance=appearance)
 
 

@@ -257,15 +257,15 @@ def lone_tag(data):
 
 
 def untagged_kinds(data, method):
-    """P@10 of the queries of three classes, where only the other two have tags."""
+    """Where only two classes have tags: P@10 of all queries, and of those of the other classes."""
     whole, figures = data.splits()[0], []
     for seed in range(DRAWS):
         named = [seed, (seed + 1) % len(data.tags)]
         split = whole.taught_with(data.draw(30, seed) & whole.catalog.labels[:, named].any(axis=1))
         relevant = share_a_tag(split.truth, split.catalog.labels > 0)
         page = precisions(result_scores(split, method), relevant)[1]
-        figures.append(page[~split.truth[:, named].any(axis=1)].mean())
-    return np.mean(figures)
+        figures.append((page.mean(), page[~split.truth[:, named].any(axis=1)].mean()))
+    return np.mean(figures, axis=0)
 
 
 def other_checks(work):
@@ -296,11 +296,13 @@ def other_checks(work):
         pair(landmark_f1(corel.splits()[0])),
         "within 0.03",
     ]
+    overall, others = np.transpose([untagged_kinds(colon, method) for method in ("best", "visual")])
     yield [
-        "colon, 30 tagged in each of two classes: P@10 in the other three, `best` / `visual`",
-        pair(untagged_kinds(colon, method) for method in ("best", "visual")),
+        "colon, two classes of 30 tagged: P@10, `best` / `visual`",
+        pair(overall),
         "no worse",
     ]
+    yield ["The same for queries of the other three classes", pair(others), "no worse"]
     yield ["colon queries that are shown a suggestion", offered(split.raw_queries), ""]
     yield ["Photos that are shown a colon tag", offered(corel.raw_queries()), "none"]
     yield [

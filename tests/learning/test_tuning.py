@@ -6,6 +6,7 @@ import pytest
 from desktop_app.learning.arrays import unit
 from desktop_app.learning.calibration import Calibration
 from desktop_app.learning.folds import Groups
+from desktop_app.learning.ranking import NEAR_PULL
 from desktop_app.learning.similarity import Graph
 from desktop_app.learning.tuning import tune
 from desktop_app.vectors import taken
@@ -87,11 +88,14 @@ def test_the_graph_follows_a_chain_rather_than_a_shortcut():
     assert places[0] @ places[far_along] > places[0] @ places[across] + 0.05
 
 
-def test_looks_count_for_more_while_some_kinds_have_no_tag():
-    def appearance(kinds_in_catalog):
-        background = taken(world.views, world.kinds < kinds_in_catalog)
-        return tune(world.space, examples, background).appearance
+def test_near_neighbours_are_favoured_as_far_as_the_catalog_is_untagged(monkeypatch):
+    def pull(tagged):
+        examples = world.examples(world.labels(np.arange(tagged)))
+        return tune(world.space, examples, world.views).neighbourhood.pull
 
     world = World.make(600)
-    examples = world.examples(world.labels(np.flatnonzero(world.kinds < 2)[:120]))
-    assert appearance(4) > appearance(2) + 0.15
+    assert pull(60) == pytest.approx(NEAR_PULL * 0.9**2, abs=0.05)
+    assert pull(300) == pytest.approx(NEAR_PULL * 0.5**2, abs=0.05)
+    assert pull(600) == 0
+    monkeypatch.setattr("desktop_app.learning.tuning.CALIBRATED_EXAMPLES", 200)
+    assert pull(600) == pytest.approx(0, abs=0.01)
