@@ -4,10 +4,10 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 
+from desktop_app.catalog.filters import Filter
 from desktop_app.library.training import Effort
 from tests.benchmarks import large_catalogs
 from tests.benchmarks.slides import FRAME_SECONDS, Bench, Row
@@ -15,7 +15,7 @@ from tests.benchmarks.speed_import import fresh
 from tests.real_data import DATA
 
 FRAMES, FRAMES_A_SEARCH = 900, 90
-SEARCHES = "adenocarcinoma", "", "field 00", "NOT adenoma", "", "case:100", ""
+SEARCHES = "adenocarcinoma", "", "field 00", "NOT healthy", "", "case:100", ""
 
 # The real command, with a word from it once the grid has painted some images.
 LAUNCH = """
@@ -84,8 +84,7 @@ def _frames(bench):
 
 
 def _type(bench, text):
-    state = bench.window.state
-    state.set_filter(replace(state.filter, text=text))
+    bench.window.state.set_filter(Filter(text=text))
 
 
 def _filter(bench, text):
