@@ -22,7 +22,7 @@ from desktop_app.search.table import Table
 from desktop_app.vectors import Views
 
 # Rows that look alike, and for each likely tag a share as many again that also show it.
-SHORTLIST, _TAG_SHARE = 300, 1 / 4
+SHORTLIST, _TAG_SHARE = 220, 1 / 4
 _SAFE_DEPTH, _DEEPER = 0.7, 5
 _LIKELY_TAGS, _LIKELY = 3, 0.15
 _EVERYWHERE = np.array([[0, 0, 2**62, 2**62]])
