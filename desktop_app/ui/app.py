@@ -12,6 +12,7 @@ from desktop_app.errors import SlidekinError
 from desktop_app.library.library import Library
 from desktop_app.ui import theme
 from desktop_app.ui.controllers import Controllers
+from desktop_app.ui.garbage import collect_on_main_thread
 from desktop_app.ui.upkeep.recovery import recover
 from desktop_app.ui.window import Window, user_settings
 
@@ -74,6 +75,7 @@ def run(catalog: Path, folders: list[Path]) -> int:
     theme.apply(str(user_settings().value("theme", "system")))
     QApplication.setWindowIcon(theme.app_icon())
     favour_painting()
+    collect_on_main_thread(app)
     session = _start(catalog, folders)
     sys.excepthook = lambda kind, error, trace: session.controllers.errors.report(error)
     signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())
@@ -82,3 +84,4 @@ def run(catalog: Path, folders: list[Path]) -> int:
     finally:
         sys.excepthook = sys.__excepthook__
         session.close()
+        gc.enable()

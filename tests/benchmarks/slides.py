@@ -82,6 +82,7 @@ class Bench:
 
         from desktop_app.ui import theme
         from desktop_app.ui.app import Session, favour_painting
+        from desktop_app.ui.garbage import collect_on_main_thread
         from desktop_app.ui.slides.detail import Detail
 
         with Library(folder / "catalog") as library:
@@ -90,6 +91,7 @@ class Bench:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
         theme.apply("light")
         favour_painting()
+        collect_on_main_thread(self.qt)
         self.session = Session(folder / "catalog", [])
         self.app = self.session.controllers
         self.window, self.library = self.app.window, self.app.window.library

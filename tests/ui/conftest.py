@@ -10,6 +10,7 @@ from desktop_app.library import encoders, importing, indexing, naming, training
 from desktop_app.library.library import Library
 from desktop_app.library.naming import Rules
 from desktop_app.ui import theme
+from desktop_app.ui.garbage import collect_on_main_thread
 from tests.catalogs import draw_fields
 from tests.ui.driving import CASES, TISSUES, User
 
@@ -19,6 +20,13 @@ def own_settings(qapp, tmp_path):
     """Keep the remembered layout and recent catalogs out of the user's real settings."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
     theme.apply("light")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def garbage_as_in_the_window(qapp):
+    collect_on_main_thread(qapp)
+    yield
+    gc.enable()
 
 
 def leftover_windows():
